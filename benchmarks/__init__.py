@@ -1,0 +1,1 @@
+"""Benchmarks of hopfield beside its peers. Run `python -m benchmarks --help`."""

@@ -1,0 +1,3 @@
+from .errors import CapacityWarning as CapacityWarning
+from .errors import FormatError as FormatError
+from .progress import show_progress as show_progress

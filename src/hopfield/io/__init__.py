@@ -1,0 +1,1 @@
+"""Pattern files and the memory file, as arrays and headers."""

@@ -1,0 +1,1 @@
+"""The memories and the contract that they share."""
