@@ -1,4 +1,5 @@
 from . import io as io
+from . import optimize as optimize
 from . import plot as plot
 from .errors import CapacityWarning as CapacityWarning
 from .errors import FormatError as FormatError

@@ -1,0 +1,5 @@
+"""Optimization by energy descent: state a problem or `read` one, then `solve` it."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

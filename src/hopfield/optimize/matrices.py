@@ -1,0 +1,73 @@
+"""Turning what users hold (arrays, sparse matrices, dicts, graphs) into one sparse matrix."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hopfield.arguments import Array
+
+MAX_VARIABLES = 2**24
+MAX_WEIGHT = 1e100  # Sums of squares of such weights stay finite.
+
+Labels = list[Hashable] | None
+
+
+def real_array(name: str, values: Any) -> Array:
+    """`values` as finite float64."""
+    try:
+        if np.iscomplexobj(values):
+            raise TypeError("they are complex")
+        array = np.asarray(values, np.float64)
+    except (TypeError, ValueError, OverflowError) as error:
+        raise ValueError(f"{name} must hold real numbers: {error}") from error
+    if array.size and not max(array.max(), -array.min()) <= MAX_WEIGHT:
+        wrong = array[~(np.abs(array) <= MAX_WEIGHT)].flat[0]
+        raise ValueError(f"{name} holds {wrong}; expected finite numbers within ±{MAX_WEIGHT:g}")
+    return array
+
+
+def is_graph(source: Any) -> bool:
+    """Whether `source` is a NetworkX graph, which is told without importing NetworkX."""
+    return hasattr(source, "edges") and hasattr(source, "nodes")
+
+
+def square_matrix(name: str, source: Any, named: Iterable[Hashable] = ()) -> tuple[Any, Labels]:
+    """`source` as a float64 CSR array of our own, and the labels of its rows if they are not 0, 1…
+
+    A dict maps pairs of labels to weights, and `named` adds labels that it may lack. A graph's
+    edges weigh 1 unless they have a `weight`. Each pair or edge gives one entry, and repeats add.
+    """
+    if is_graph(source):
+        return _from_edges(name, list(source.edges(data="weight", default=1)), [*source, *named])
+    if isinstance(source, Mapping):
+        for key in source:
+            if not isinstance(key, tuple) or len(key) != 2:
+                raise ValueError(f"{name} has the key {key!r}; expected pairs such as (0, 1)")
+        return _from_edges(name, [(*pair, weight) for pair, weight in source.items()], named)
+    if not sparse.issparse(source):
+        source = real_array(name, source)
+    if source.ndim != 2 or source.shape[0] != source.shape[1]:
+        raise ValueError(f"{name} has shape {source.shape}; expected a square matrix")
+    if source.shape[0] > MAX_VARIABLES:
+        raise ValueError(f"{name} has {source.shape[0]:,} rows; the limit is {MAX_VARIABLES:,}")
+    if not sparse.issparse(source):
+        return sparse.csr_array(source), None
+    entries = source.tocoo()  # Rebuilding from coordinates checks them.
+    weights = real_array(name, entries.data)
+    return sparse.csr_array((weights, (entries.row, entries.col)), shape=source.shape), None
+
+
+def _from_edges(
+    name: str, edges: list[tuple[Hashable, Hashable, Any]], named: Iterable[Hashable]
+) -> tuple[Any, Labels]:
+    labels = list(dict.fromkeys([*named, *(end for edge in edges for end in edge[:2])]))
+    if all(isinstance(label, Integral) for label in labels):
+        labels.sort()  # type: ignore[call-arg]
+    position = {label: index for index, label in enumerate(labels)}
+    rows, columns = (np.array([position[edge[end]] for edge in edges], np.int32) for end in (0, 1))
+    weights = real_array(name, [edge[2] for edge in edges])
+    matrix = sparse.csr_array((weights, (rows, columns)), shape=(len(labels), len(labels)))
+    return matrix, None if labels == list(range(len(labels))) else labels
