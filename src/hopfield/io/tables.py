@@ -1,0 +1,224 @@
+"""Tables of numbers as people save them: any separator, titles, a header or none, names."""
+
+import csv
+import re
+import warnings
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
+
+from hopfield import progress
+from hopfield.arguments import Array, check_allocation
+from hopfield.errors import FormatError
+from hopfield.io.atomic import FilePath
+from hopfield.io.table_cells import (
+    SEPARATOR,
+    Row,
+    decimal_marks,
+    find_delimiter,
+    kind,
+    read_number,
+    split_rows,
+    unguarded,
+)
+from hopfield.io.table_layout import Layout, find_layout
+from hopfield.io.text import read_text
+
+_SAMPLE_CELLS, _SAMPLE_ROWS = 20_000, 12
+_BLOCK_CELLS = 2**18
+_EMPTY_CELL = re.compile(rf"{SEPARATOR}(?:\?|NA)?(?={SEPARATOR}|$)")
+_TOTALS = {"total", "totals", "grand total", "sum"}
+
+
+@dataclass(frozen=True)
+class Table:
+    """The numbers of a table, and what is needed to point at them or to write them back."""
+
+    values: Array
+    """Shape (rows, columns), float64. An empty cell, `NA` or `?` is NaN."""
+    names: list[str] | None
+    """Each row's name, if the table has a column of names."""
+    columns: list[str] | None
+    """The heading of each column of `values`, if the table has a header."""
+    lines: list[int]
+    """Where each row is in the file, from 1."""
+    places: list[int]
+    """Where each column is in the file, from 1."""
+    name_heading: str = "label"
+    delimiter: str = ","
+    decimal: str = "."
+
+    def locate(self, row: int, column: int) -> str:
+        """Name the cell `values[row, column]` as a person who has the file open would."""
+        return _locate(self.lines[row], self.places[column], self.columns and self.columns[column])
+
+
+def read_table(
+    path: FilePath,
+    *,
+    header: bool | None = None,
+    labels: str | None = None,
+    width: int | None = None,
+) -> Table:
+    """Read a table of numbers, separated by commas, semicolons, tabs, bars or spaces.
+
+    Titles, blank rows and decimal commas are understood. Names come from the column headed
+    `label` or `name`, else from the first column of text, else from one headed `id` or `index`.
+
+    Args:
+        path: The file.
+        header: Whether there is a header, for one made of numbers. Found out by default.
+        labels: The column of names, by its heading or its number from 1.
+        width: The number of columns expected. Empty columns at the edges are otherwise dropped.
+
+    Raises:
+        FormatError: A cell is no number, a row is short, or the table has two readings.
+    """
+    lines = read_text(path).split("\n")
+    try:
+        delimiter = find_delimiter(lines) if any(map(str.strip, lines)) else ","
+        if delimiter is None:
+            raise ValueError("its separator is unclear; expected commas, semicolons or tabs")
+        rows = list(split_rows(lines, delimiter))
+        del lines
+        layout = find_layout([row.cells for row in _sample(rows)], header, labels)
+        rows = [_evened(row, layout) for row in rows[layout.start :]]
+        if not rows:
+            raise ValueError("it holds a header and no rows")
+        decimal = _find_decimal(rows, layout, delimiter)
+        values = _read_values(rows, layout, decimal)
+    except (ValueError, csv.Error) as error:
+        raise FormatError(f"{path}: {error}") from error
+
+    headings = layout.headings or [""] * layout.width
+    for place in layout.ignored_columns:
+        name = f"column {place + 1}" + f" ({headings[place]})" * bool(headings[place])
+        warnings.warn(f"{path}: {name} holds text, and is left out", stacklevel=2)
+    names = None
+    if (column := layout.name_column) is not None:
+        names = [unguarded(row.text.split(SEPARATOR, column + 1)[column].strip()) for row in rows]
+        if _ends_in_totals(values, names[-1]):
+            warnings.warn(f"{path}: the totals in row {rows[-1].line} are left out", stacklevel=2)
+            values, names, rows = values[:-1], names[:-1], rows[:-1]
+    kept = _without_empty_edges(values, [headings[place] for place in layout.value_columns], width)
+    places = layout.value_columns[kept]
+    return Table(
+        values=values[:, kept],
+        names=names,
+        columns=layout.headings and [unguarded(headings[place]) for place in places],
+        lines=[row.line for row in rows],
+        places=[place + 1 for place in places],
+        name_heading=(column is not None and headings[column]) or "label",
+        delimiter="," if delimiter == SEPARATOR else delimiter,
+        decimal=decimal,
+    )
+
+
+def _sample(rows: list[Row]) -> list[Row]:
+    width = rows[-1].text.count(SEPARATOR) + 1 if rows else 1
+    titles = next((n for n, row in enumerate(rows) if 2 * row.text.count(SEPARATOR) >= width), 0)
+    return rows[: titles + max(_SAMPLE_ROWS, _SAMPLE_CELLS // width)]
+
+
+def _locate(line: int, place: int, heading: object) -> str:
+    return f"row {line}, column {place}" + f" ({heading})" * bool(heading)
+
+
+def _evened(row: Row, layout: Layout) -> Row:
+    """Return `row` with just the table's columns, forgiving separators at its end."""
+    count = row.text.count(SEPARATOR) + 1
+    if count == layout.width:
+        return row
+    cells = row.cells
+    if count < layout.least_width or any(cells[layout.width :]):
+        raise ValueError(f"row {row.line} has {count} cells; expected {layout.least_width}")
+    return Row(row.line, SEPARATOR.join((cells + [""] * layout.width)[: layout.width]))
+
+
+def _find_decimal(rows: list[Row], layout: Layout, delimiter: str) -> str:
+    def numbers_with(mark: str) -> Iterator[str]:
+        for row in islice((row for row in rows if mark in row.text), 1000):
+            cells = row.cells
+            yield from (cells[place] for place in layout.value_columns if mark in cells[place])
+
+    example = next((cell for cell in numbers_with(",") if kind(cell) == "number"), None)
+    if example is None:
+        return "."
+    marks = decimal_marks(numbers_with(","))
+    if len(marks) > 1:
+        # Only a point that cannot be grouping thousands says that the commas are.
+        points = (cell for cell in numbers_with(".") if not re.fullmatch(r"-?\d{1,3}\.\d{3}", cell))
+        marks = decimal_marks(points)
+    if len(marks) > 1 and delimiter != ";":
+        raise ValueError(
+            f"{example!r} may have a decimal comma or a thousands separator; "
+            "save the table without thousands separators, or with decimal points"
+        )
+    return marks[-1]
+
+
+def _read_values(rows: list[Row], layout: Layout, decimal: str) -> Array:
+    check_allocation("its numbers", 8 * len(rows) * len(layout.value_columns))
+    if not layout.value_columns:
+        raise ValueError("it holds names only; expected columns of numbers")
+    values = np.empty((len(rows), len(layout.value_columns)))
+    size = max(1, _BLOCK_CELLS // layout.width)
+    with progress.task("Reading a table", len(rows)) as advance:
+        for start in range(0, len(rows), size):
+            block = rows[start : start + size]
+            try:
+                values[start : start + size] = _read_plain(block, layout, decimal)
+            except ValueError:
+                values[start : start + size] = [_read_cells(row, layout, decimal) for row in block]
+            advance(len(block))
+    return values
+
+
+def _read_plain(block: list[Row], layout: Layout, decimal: str) -> Array:
+    """Read at NumPy's speed, if every cell is a plain number or a common mark for unknown."""
+    texts = [row.text for row in block]
+    if decimal == ",":  # A point is then no decimal mark, and must fail here.
+        texts = [text.replace(".", "_").replace(",", ".") for text in texts]
+    texts = [
+        _EMPTY_CELL.sub(SEPARATOR + "nan", SEPARATOR + text)[1:] if _has_gaps(text) else text
+        for text in texts
+    ]
+    return np.loadtxt(
+        texts, delimiter=SEPARATOR, usecols=layout.value_columns, comments=None, ndmin=2
+    )
+
+
+def _has_gaps(text: str) -> bool:
+    return SEPARATOR in (text[0], text[-1]) or "?" in text or "NA" in text or 2 * SEPARATOR in text
+
+
+def _read_cells(row: Row, layout: Layout, decimal: str) -> list[float]:
+    cells, values = row.cells, []
+    for place in layout.value_columns:
+        if (value := read_number(cells[place], decimal)) is None:
+            where = _locate(row.line, place + 1, layout.headings and layout.headings[place])
+            style = f" with {decimal!r} as its decimal mark" * (kind(cells[place]) == "number")
+            raise ValueError(f"{where} holds {cells[place][:40]!r}; expected a number{style}")
+        values.append(value)
+    return values
+
+
+def _ends_in_totals(values: Array, last_name: str) -> bool:
+    if last_name.lower().rstrip(":") not in _TOTALS or len(values) < 2:
+        return False
+    sums = np.nansum(values[:-1], axis=0)
+    return bool(np.all(np.isclose(values[-1], sums, rtol=1e-3) | np.isnan(values[-1])))
+
+
+def _without_empty_edges(values: Array, headings: list[str], width: int | None) -> slice:
+    def is_empty(column: int) -> bool:
+        return not headings[column] and bool(np.isnan(values[:, column]).all())
+
+    start, stop = 0, len(headings)
+    while stop - start > (width or 1) and is_empty(stop - 1):
+        stop -= 1
+    while stop - start > (width or 1) and is_empty(start):
+        start += 1
+    return slice(start, stop)

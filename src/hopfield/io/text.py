@@ -1,0 +1,18 @@
+"""Reading a text file, whatever its encoding and line ends."""
+
+from io import BytesIO, TextIOWrapper
+from pathlib import Path
+
+import chardet
+
+from hopfield.errors import FormatError
+from hopfield.io.atomic import FilePath
+
+
+def read_text(path: FilePath) -> str:
+    """Return the text of a file, without a byte-order mark and with `\\n` as its line end."""
+    content = Path(path).read_bytes()
+    encoding = chardet.detect(content, max_bytes=len(content) + 1)["encoding"]
+    if encoding is None:
+        raise FormatError(f"{path} holds binary data; expected text")
+    return TextIOWrapper(BytesIO(content), encoding, errors="replace").read()
