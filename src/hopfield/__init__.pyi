@@ -1,6 +1,11 @@
 from . import io as io
+from . import nn as nn
 from . import optimize as optimize
 from . import plot as plot
 from .errors import CapacityWarning as CapacityWarning
 from .errors import FormatError as FormatError
+from .io.pattern_writing import write_patterns as write_patterns
+from .io.patterns import Patterns as Patterns
+from .io.patterns import read_patterns as read_patterns
+from .memories.corruption import corrupt as corrupt
 from .progress import show_progress as show_progress
