@@ -1,4 +1,14 @@
 from . import memory_file as memory_file
+from .form import Form as Form
+from .images import brightness as brightness
+from .images import read_image as read_image
+from .images import write_image as write_image
+from .letters import draw_letters as draw_letters
+from .listing import list_files as list_files
+from .listing import output_paths as output_paths
+from .pattern_writing import write_patterns as write_patterns
+from .patterns import Patterns as Patterns
+from .patterns import read_patterns as read_patterns
 from .table_writing import write_table as write_table
 from .tables import Table as Table
 from .tables import read_table as read_table
