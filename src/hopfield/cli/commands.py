@@ -5,5 +5,11 @@ module here, so they reach the library through `import hopfield as hf`, which lo
 """
 
 COMMANDS: dict[str, str] = {
-    # "name": "hopfield.cli.module:function",
+    "demo": "hopfield.cli.demo:demo",
+    "store": "hopfield.cli.storing:store",
+    "add": "hopfield.cli.storing:add",
+    "forget": "hopfield.cli.storing:forget",
+    "info": "hopfield.cli.info:info",
+    "corrupt": "hopfield.cli.corrupt:corrupt",
+    "recall": "hopfield.cli.recall:recall",
 }

@@ -1,3 +1,12 @@
 from .figures import check_format as check_format
 from .figures import new_axes as new_axes
+from .figures import new_figure as new_figure
 from .figures import save as save
+from .pictures import as_rgb as as_rgb
+from .pictures import caption as caption
+from .pictures import gallery as gallery
+from .pictures import pattern as pattern
+from .pictures import patterns as patterns
+from .recalls import animate as animate
+from .recalls import energy as energy
+from .recalls import recall as recall

@@ -11,9 +11,14 @@ from hopfield.io.atomic import FilePath, replacing
 _DOTS_PER_INCH = 110
 
 
+def new_figure(size: tuple[float, float]) -> Figure:
+    """Return an empty figure of `size` inches, which lays itself out."""
+    return Figure(figsize=size, layout="constrained")
+
+
 def new_axes(axes: Axes | None = None, size: tuple[float, float] = (6, 4)) -> Axes:
     """Return `axes`, or for `None` the axes of a new figure of `size` inches."""
-    return axes or Figure(figsize=size, layout="constrained").add_subplot()
+    return axes or new_figure(size).add_subplot()
 
 
 def check_format(path: FilePath) -> str:

@@ -1,0 +1,51 @@
+"""`hopfield demo`."""
+
+import shlex
+from pathlib import Path
+from string import ascii_uppercase as ALPHABET
+from typing import Annotated
+
+import typer
+
+import hopfield as hf
+from hopfield.cli.options import Force, Seed, check_outputs
+from hopfield.cli.printing import say
+
+_WORD = "HOPFIELD"
+
+
+def demo(
+    folder: Annotated[
+        Path, typer.Option("--output", "-o", metavar="DIR", help="The folder to write into.")
+    ] = Path("hopfield-demo"),
+    seed: Seed = 0,
+    force: Force = False,
+) -> None:
+    """Store the alphabet, recall it from noise and occlusion, and draw it."""
+    picture, film, memory_file, cue_file = (
+        folder / name for name in ("demo.png", "demo.gif", "letters.npz", "cue.png")
+    )
+    check_outputs([picture, film, memory_file, cue_file], force, folder)
+    letters = hf.io.draw_letters(ALPHABET)
+    memory = hf.Hopfield().store(letters, labels=list(ALPHABET))
+    say(f"Stored {len(memory)} letters of 64x64 pixels in {memory!r}")
+
+    word = [ALPHABET.index(letter) for letter in _WORD]
+    rows = [("stored", letters[word])]
+    for name, cues in {
+        "30% flipped": hf.corrupt(letters, flips=0.3, seed=seed),
+        "half unknown": hf.corrupt(letters, occlude=0.5),
+    }.items():
+        answers = memory.recall(cues, seed=seed).states
+        exact = (answers == letters).all(axis=(1, 2)).sum()
+        say(f"With {name}, {exact} of {len(letters)} came back exactly")
+        rows += [(name, cues[word]), ("recalled", answers[word])]
+
+    noisy = rows[1][1]
+    folder.mkdir(parents=True, exist_ok=True)
+    hf.plot.save(hf.plot.gallery(rows), picture)
+    hf.plot.animate(noisy, memory.recall(noisy, seed=seed, trace=True), film)
+    memory.save(memory_file)
+    hf.io.write_image(cue_file, noisy[0])
+    say(f"Wrote {picture} and {film}. Now try:")
+    say(f"  {shlex.join(['hopfield', 'recall', str(memory_file), str(cue_file)])}")
