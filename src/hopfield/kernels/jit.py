@@ -13,12 +13,20 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Function, **options: bool) -> Function:
     """Compile a function that Python calls. It releases the GIL and is cached on disk."""
     try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+        return cast(Function, numba.njit(cache=True, **_OPTIONS, **options)(function))
     except RuntimeError:  # No cache folder is writable.
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+        return cast(Function, numba.njit(**_OPTIONS, **options)(function))
+
+
+def bare_kernel(function: Function) -> Function:
+    """A `kernel` that neither makes nor returns arrays, and so can skip reference counting.
+
+    Numba otherwise leaves atomic counts in loops that hand arrays to helpers with several exits.
+    """
+    return kernel(function, _nrt=False)
 
 
 def inline(function: Function) -> Function:
