@@ -1,3 +1,11 @@
+from .constrained.base import Constrained as Constrained
+from .constrained.channels import ChannelAllocation as ChannelAllocation
+from .constrained.channels import Coloring as Coloring
+from .constrained.jobshop import JobShop as JobShop
+from .constrained.program import BinaryProgram as BinaryProgram
+from .constrained.qap import Qap as Qap
+from .constrained.routing import Routing as Routing
+from .constrained.tsp import Tsp as Tsp
 from .problem import Problem as Problem
 from .problem import Search as Search
 from .quadratic import Qubo as Qubo

@@ -15,6 +15,11 @@ READERS = {
     "maxcut": "hopfield.optimize.quadratic_files:read_maxcut",
     "qubo": "hopfield.optimize.quadratic_files:read_qubo",
     "ising": "hopfield.optimize.quadratic_files:read_ising",
+    "tsp": "hopfield.optimize.constrained.files.tsplib:read_tsp",
+    "qap": "hopfield.optimize.constrained.files.qaplib:read_qap",
+    "jobshop": "hopfield.optimize.constrained.files.shops:read_jobshop",
+    "coloring": "hopfield.optimize.constrained.files.dimacs:read_coloring",
+    "channels": "hopfield.optimize.constrained.files.dimacs:read_channels",
 }
 
 

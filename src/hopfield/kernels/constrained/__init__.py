@@ -1,0 +1,1 @@
+"""Thermal dynamics whose moves keep a problem's constraints."""

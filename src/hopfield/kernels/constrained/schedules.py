@@ -1,0 +1,172 @@
+"""Metropolis dynamics on the order in which each machine does its operations.
+
+Only a longest path through the schedule can shorten it, so a move takes an operation along one
+of that path's blocks, the runs that share a machine, to or from the block's end. Most arrays have a
+first axis for the two directions of time, so that one piece of code looks both ways, and one
+operation more than the shop has: the last stands for "none".
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from hopfield.arguments import Array
+from hopfield.kernels.constrained.chance import accepts, below
+from hopfield.kernels.jit import bare_kernel, inline
+
+BEFORE, AFTER = 0, 1
+
+
+class Shop(NamedTuple):
+    """A schedule, with what is known of its paths."""
+
+    durations: Array  # (operations + 1,)
+    last: Array  # (jobs,): each job's last operation
+    job: Array  # (2, operations + 1): the neighbors within the job
+    machine: Array  # (2, operations + 1): the neighbors on the machine
+    reach: Array  # (2, operations + 1): the longest path to each side, the operation included
+    order: Array  # (operations,): sorted so that each comes after all that it waits for
+    rank: Array  # (operations + 1,): the inverse of `order`
+
+
+class Room(NamedTuple):
+    """Working space."""
+
+    path: Array  # (operations,): a longest path, from its end
+    moves: Array  # (4 * operations, 2)
+    starts: Array  # (operations,)
+    carried: Array  # (operations,)
+    marks: Array  # (operations + 1,) of bool, all false between moves
+
+
+@inline
+def _measure(shop: Shop, low: int, high: int) -> int:
+    """Renew the paths after a change between two ranks, and return the makespan."""
+    durations, last, job, machine, reach, order, _ = shop
+    for side in range(2):
+        start, stop, step = (high, -1, -1) if side else (low, len(order), 1)
+        for at in range(start, stop, step):
+            one = order[np.uint64(at)]
+            longest = max(reach[side, job[side, one]], reach[side, machine[side, one]])
+            reach[side, one] = longest + durations[one]
+    makespan = 0
+    for at in range(len(last)):
+        makespan = max(makespan, reach[BEFORE, last[at]])
+    return makespan
+
+
+@inline
+def _block_moves(moves: Array, count: int, first: int, last: int) -> int:
+    """Add to the first `count` moves those of the block between two places on the path."""
+    for inner in range(first, last):
+        for source, target, distinct in (
+            (inner, last, True),
+            (inner + 1, first, last > first + 1),
+            (last, inner, first < inner < last - 1),
+            (first, inner, first + 1 < inner),
+        ):
+            moves[count, 0], moves[count, 1] = source, target
+            count += distinct
+    return count
+
+
+@inline
+def _list_moves(shop: Shop, makespan: int, path: Array, moves: Array, stream: Array) -> int:
+    """Fill `moves` with rows (from, to) of places on a random longest path; return their number."""
+    _, last, job, machine, reach, order, _ = shop
+    at = below(stream, len(last))
+    while reach[BEFORE, last[at]] != makespan:
+        at = at + 1 if at + 1 < len(last) else 0
+    one, length, first, count = last[at], 0, 0, 0
+    while one != len(order):
+        path[length] = one
+        by_job, by_machine = job[BEFORE, one], machine[BEFORE, one]
+        lead = reach[BEFORE, by_machine] - reach[BEFORE, by_job]
+        if by_machine != len(order) and (lead > 0 or (lead == 0 and below(stream, 2))):
+            one = by_machine
+        else:
+            count = _block_moves(moves, count, first, length)
+            one, first = by_job, length + 1
+        length += 1
+    return count
+
+
+@inline
+def _estimate(shop: Shop, path: Array, source: int, target: int, starts: Array) -> float:
+    """The longest path through the reordered operations (Balas and Vazacopoulos, 1998).
+
+    It is infinite if the move might make an operation wait for itself.
+    """
+    durations, _, job, machine, reach, _, _ = shop
+    ahead = BEFORE if target > source else AFTER  # The path runs back in time.
+    behind, step = 1 - ahead, 1 - 2 * ahead
+    mover, passed = path[source], path[target]
+    follower = job[ahead, mover]
+    if follower == passed or reach[ahead, follower] - durations[follower] >= reach[ahead, passed]:
+        return np.inf
+    time = reach[behind, machine[behind, mover]]
+    for at in range(source + step, target + step, step):
+        one = path[at]
+        starts[at] = max(time, reach[behind, job[behind, one]])
+        time = starts[at] + durations[one]
+    rest = max(reach[ahead, follower], reach[ahead, machine[ahead, passed]]) + durations[mover]
+    longest = max(time, reach[behind, job[behind, mover]]) + rest
+    for at in range(target, source, -step):
+        one = path[at]
+        rest = max(rest, reach[ahead, job[ahead, one]]) + durations[one]
+        longest = max(longest, starts[at] + rest)
+    return float(longest)
+
+
+@inline
+def _move(shop: Shop, mover: int, passed: int, ahead: int, carried: Array, marks: Array) -> int:
+    """Put `mover` just beyond `passed` on their machine, and return the new makespan."""
+    _, _, job, machine, _, order, rank = shop
+    behind, step = 1 - ahead, 2 * ahead - 1
+    machine[ahead, machine[behind, mover]] = machine[ahead, mover]
+    machine[behind, machine[ahead, mover]] = machine[behind, mover]
+    machine[behind, mover], machine[ahead, mover] = passed, machine[ahead, passed]
+    machine[behind, machine[ahead, passed]] = mover
+    machine[ahead, passed] = mover
+    # Whatever depends on the mover is carried along with it, which keeps `order` sorted.
+    start, stop = np.int64(rank[mover]), np.int64(rank[passed])
+    free, count = start, 0
+    for at in range(start, stop + step, step):
+        one = order[at]
+        marks[one] = (one == mover) | marks[job[behind, one]] | marks[machine[behind, one]]
+        carried[count], order[free], rank[one] = one, one, free
+        count += marks[one]
+        free += step * (1 - marks[one])
+    for at in range(count):
+        one = carried[at]
+        order[free], rank[one], marks[one] = one, free, False
+        free += step
+    return _measure(shop, min(start, stop), max(start, stop))
+
+
+@bare_kernel
+def anneal(
+    shop: Shop, best: Array, record: int, room: Room, temperatures: Array, stream: Array
+) -> int:
+    """Make one move at each temperature, chosen by its Metropolis rate.
+
+    Start times go into `best` whenever the makespan falls below `record`. Returns the new record.
+    """
+    size = len(shop.order)
+    path, moves, starts, carried, marks = room
+    makespan = _measure(shop, 0, size - 1)
+    for temperature in temperatures:
+        count = _list_moves(shop, makespan, path, moves, stream)
+        for _ in range(count):
+            pick = below(stream, count)
+            source, target = moves[pick, 0], moves[pick, 1]
+            rise = _estimate(shop, path, source, target, starts) - makespan
+            if accepts(rise, temperature, stream):
+                ahead = BEFORE if target > source else AFTER
+                makespan = _move(shop, path[source], path[target], ahead, carried, marks)
+                break
+        if makespan < record:
+            record = makespan
+            for one in range(size):
+                best[one] = shop.reach[BEFORE, one] - shop.durations[one]
+    return record

@@ -1,0 +1,227 @@
+"""Channel allocation, and graph coloring as its simplest case."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from hopfield.arguments import Array, check_allocation
+from hopfield.kernels.constrained import channels as kernels
+from hopfield.kernels.constrained.chance import new_stream
+from hopfield.optimize.constrained.base import Constrained, answer_array, cooling, whole_array
+from hopfield.optimize.constrained.energy import Energy, blocks, check_couplings
+from hopfield.optimize.constrained.graded import HopfieldTank, MeanField
+from hopfield.optimize.matrices import is_graph, square_matrix
+from hopfield.optimize.problem import Search
+
+MAX_CALLS, MAX_SEPARATION = 2**24, 2**16
+CLIQUE_TRIES, CLIQUE_POOL = 24, 1024
+
+
+class ChannelEnergy(Energy):
+    """Neuron `i * span + c` gives channel c to the i-th cell that has calls.
+
+    One more row of neurons opens the channels, at a cost of 1 each. A call needs its channel open,
+    and a channel needs the one below it open.
+    """
+
+    def __init__(self, problem: "ChannelAllocation", span: int) -> None:
+        self.problem, self.span = problem, span
+        self.busy = np.flatnonzero(problem.demands)
+        self.groups = len(self.busy)
+        self.size = (self.groups + 1) * span
+        check_couplings(8 * self.size)
+        self.rules = blocks(np.full(self.groups, span), self.size)
+        self.totals = problem.demands[self.busy].astype(np.float64)
+        self.penalty = span + 1.0
+
+    def cost(self) -> Any:
+        return sparse.diags_array(1.0 * (np.arange(self.size) >= self.size - self.span))
+
+    def clashes(self) -> Any:
+        gaps = self.problem.separations[self.busy][:, self.busy]
+        check_couplings(float(gaps.sum()) * self.span)
+        same = sparse.eye_array(self.span)
+        calls = sparse.kron(sparse.triu(gaps > 0, 1), same, "csr")
+        for gap in range(1, min(gaps.max(), self.span)):
+            calls += sparse.kron(gaps > gap, sparse.eye_array(self.span, k=gap), "csr")
+        calls += sparse.eye_array(self.size - self.span)
+        opened = sparse.kron(np.ones((self.groups, 1)), same)
+        below = sparse.eye_array(self.span, k=-1)
+        return sparse.block_array([[calls, -opened], [None, below @ below.T - below]], format="csr")
+
+    def decode(self, bits: Array) -> Array:
+        grid = bits.reshape(-1, self.span)[:-1]
+        met = grid.sum(axis=1) == self.totals
+        answer = np.full(len(self.problem.callers), -1)
+        answer[np.repeat(met, self.problem.demands[self.busy])] = np.nonzero(grid[met])[1]
+        return answer
+
+    def round(self, activity: Array) -> Array:
+        grid = activity.reshape(-1, self.span)[:-1]
+        wanted = np.arange(self.span) < self.totals[:, None]
+        wishes = np.argsort(-grid, axis=1)[wanted]
+        return self.problem.first_fit(self.busy[np.argsort(-grid.max(axis=1))], wishes)
+
+
+class EvictionAnnealer(Search):
+    """Metropolis moves that place a waiting call and evict those in its way.
+
+    Each run goes on from where the last one stopped, with one channel fewer than the best answer.
+    """
+
+    HOT, COLD = 0.3, 0.1  # In units of a call's mean weight.
+    growth = 1.2
+
+    def __init__(self, problem: "ChannelAllocation", rng: np.random.Generator) -> None:
+        self.problem, self.stream = problem, new_stream(rng)
+        start = problem.greedy()
+        shape = int(start.max()) + 1, len(problem.demands)
+        check_allocation(f"{shape[0]:,} channels in {shape[1]:,} cells", 10 * math.prod(shape))
+        self.state = kernels.Allocation(
+            used=np.zeros(shape, bool),
+            blocked=np.zeros(shape, np.int64),
+            waiting=np.zeros(len(start), np.uint32),
+            counts=np.array([0, shape[0]]),
+        )
+        kernels.occupy(problem.cells, self.state, problem.callers, start)
+        self.best = self.state.used.copy()
+        weights = problem.cells.weights[problem.callers]
+        self.unit = float(np.average(weights, weights=weights))
+        self.first_sweeps = 16 + len(start) // 2
+
+    def restart(self) -> None:
+        pass
+
+    def advance(self, progress: Array) -> float:
+        temperatures = self.unit * cooling(self.HOT, self.COLD, progress)
+        kernels.anneal(self.problem.cells, self.state, self.best, temperatures, self.stream)
+        return float(self.state.counts[kernels.OPEN] + 1)
+
+    def answer(self) -> Array:
+        return np.nonzero(self.best.T)[1]
+
+
+class ChannelAllocation(Constrained):
+    """Give every call a channel, far enough from those that it would disturb, in the least span.
+
+    An answer lists the channels, from 0, of the first cell's calls, then of the second's, and so
+    on; `callers` holds each call's cell. The value is the highest channel plus one.
+
+    Args:
+        demands: Shape (cells,): how many channels each cell needs.
+        separations: Shape (cells, cells), dense or sparse: how far apart two cells' channels must
+            be, 0 if they may be equal. The diagonal, at least 1, is for calls in one cell. Of
+            [i, j] and [j, i], the larger counts.
+    """
+
+    methods: ClassVar[Mapping[str, Callable[..., Search]]] = {
+        "thermal": EvictionAnnealer,
+        "mean-field": MeanField,
+        "hopfield-tank": HopfieldTank,
+    }
+    objective = "channels"
+
+    def __init__(self, demands: ArrayLike, separations: Any) -> None:
+        self.demands = whole_array("demands", demands, 0, MAX_CALLS)
+        gaps, self.labels = square_matrix("separations", separations)
+        if self.demands.shape != gaps.shape[:1]:
+            raise ValueError(f"demands has shape {self.demands.shape}; expected {gaps.shape[:1]}")
+        if not 1 <= (calls := self.demands.sum()) <= MAX_CALLS:
+            raise ValueError(f"there are {calls:,} calls; expected 1 to {MAX_CALLS:,}")
+        whole_array("separations", gaps.data, 0, MAX_SEPARATION)
+        gaps = gaps.maximum(gaps.T).maximum(sparse.eye_array(len(self.demands)))
+        self.separations = gaps = sparse.csr_array(gaps, dtype=np.int64)
+        gaps.eliminate_zeros()
+        self.callers = np.repeat(np.arange(len(self.demands)), self.demands)
+        self.firsts = np.append(0, self.demands.cumsum())
+        self.cells = kernels.Cells(
+            gaps.indptr.astype(np.int64),
+            gaps.indices.astype(np.uint32),
+            gaps.data.astype(np.int32),
+            weights=gaps @ self.demands,
+        )
+
+    def feasible(self, answer: ArrayLike) -> bool:
+        """Whether every call has a channel, and all separations are kept."""
+        channels = answer_array(answer, len(self.callers))
+        # Each call looks into the sorted calls of each cell near it, and may find only itself.
+        values, ranks = np.unique(channels, return_inverse=True)
+        keys = np.sort(self.callers * len(values) + ranks)
+        near = self.separations[self.callers].tocoo()
+        base, own = near.col.astype(np.int64) * len(values), channels[near.row]
+        low = np.searchsorted(keys, base + np.searchsorted(values, own - near.data + 1))
+        high = np.searchsorted(keys, base + np.searchsorted(values, own + near.data))
+        return bool(values[0] >= 0 and (high - low).sum() == len(channels))
+
+    def _value(self, answer: Array) -> float:
+        return float(answer.max() + 1)
+
+    def bound(self) -> float:
+        """The span of the busiest cell, or the calls of some cells that all disturb each other."""
+        best = int(((self.demands - 1) * self.separations.diagonal()).max()) + 1
+        weights = self.cells.weights
+        for cell in np.argsort(-weights)[:CLIQUE_TRIES]:
+            pool = self.separations[[cell]].indices
+            pool = pool[np.argsort(-weights[pool])[:CLIQUE_POOL]]
+            joined = self.separations[pool][:, pool].toarray() > 0
+            demands, left, total = self.demands[pool], np.ones(len(pool), bool), 0
+            scores = joined @ demands
+            while left.any():
+                pick = np.where(left, scores, -1).argmax()
+                total += demands[pick]
+                dropped = left & (~joined[pick] | (np.arange(len(pool)) == pick))
+                scores -= demands[dropped] @ joined[dropped]
+                left &= ~dropped
+            best = max(best, total)
+        return float(best)
+
+    def first_fit(self, order: Array, wishes: Array) -> Array:
+        """Serve the cells in `order`: each call gets its wish if that is free, else the lowest."""
+        room = int(wishes.max() + 2 * self.cells.weights.max() + self.cells.separations.max()) + 1
+        check_allocation(f"{room:,} channels", 4 * room)
+        channels = -1 - wishes
+        kernels.first_fit(self.cells, self.firsts, order, channels, np.zeros(room, np.int32))
+        return channels
+
+    def greedy(self) -> Array:
+        """The answer that serves the most disturbed cells first, each with the lowest channels."""
+        order = np.argsort(-self.cells.weights, kind="stable")
+        return self.first_fit(order, np.zeros(len(self.callers), np.int64))
+
+    def energy(self) -> ChannelEnergy:
+        return self.network(math.inf)
+
+    def network(self, to_beat: float) -> ChannelEnergy:
+        span = min(self.greedy().max() + 1, to_beat - 1)
+        return ChannelEnergy(self, int(max(span, self.demands.max())))
+
+
+class Coloring(ChannelAllocation):
+    """Color a graph's nodes so that neighbors differ, with the fewest colors.
+
+    An answer is each node's color, from 0, and the value is the highest color plus one.
+
+    Args:
+        graph: A NetworkX graph, a dict keyed by pairs of nodes, or a dense or sparse matrix in
+            which each entry that is not zero is an edge. Loops are ignored.
+    """
+
+    objective = "colors"
+
+    def __init__(self, graph: Any) -> None:
+        edges = dict.fromkeys(graph.edges(), 1) if is_graph(graph) else graph  # Without weights.
+        matrix, labels = square_matrix("graph", edges, graph if is_graph(graph) else ())
+        if not matrix.shape[0]:
+            raise ValueError("graph has no nodes; expected at least one")
+        super().__init__(np.ones(matrix.shape[0]), (matrix != 0).astype(np.float64))
+        self.labels = labels
+
+    def feasible(self, answer: ArrayLike) -> bool:
+        """Whether every node has a color, and none has a neighbor's."""
+        colors, graph = answer_array(answer, len(self.callers)), self.separations
+        alike = np.repeat(colors, np.diff(graph.indptr)) == colors[graph.indices]
+        return bool(colors.min() >= 0 and alike.sum() == len(colors))  # Each is like itself.

@@ -1,0 +1,106 @@
+"""The energy of a permutation, and mean-field annealing by softassign."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.optimize import linear_sum_assignment
+
+from hopfield.arguments import Array
+from hopfield.optimize.constrained.base import answer_array
+from hopfield.optimize.constrained.energy import Energy, blocks, check_couplings
+from hopfield.optimize.constrained.graded import MeanField
+
+
+def is_permutation(answer: ArrayLike, size: int) -> bool:
+    """Whether `answer`, of shape (size,), holds each of 0 … size − 1."""
+    return bool(np.array_equal(np.sort(answer_array(answer, size)), np.arange(size)))
+
+
+def without_diagonal(matrix: Array) -> Array:
+    """A copy of `matrix` with zeros on its diagonal."""
+    return matrix - np.diag(np.diag(matrix))
+
+
+class PermutationEnergy(Energy):
+    """Σ A[i, j] · B[p[i], p[j]], where neuron `i * n + a` says that p[i] = a."""
+
+    def __init__(self, left: Array, right: Array) -> None:
+        self.count = count = len(left)
+        self.size, self.groups = count * count, count
+        check_couplings(8 * self.size)
+        # Adding a number to either matrix adds a constant to the cost of every permutation.
+        low_left, low_right = min(left.min(), 0), min(right.min(), 0)
+        self.offset = float(low_left * right.sum() + low_right * (left - low_left).sum())
+        left, right = left - low_left, right - low_right
+        self.line = np.outer(np.diag(left), np.diag(right))
+        self.left, self.right = without_diagonal(left), without_diagonal(right)
+        by_row = blocks(np.full(count, count), self.size)
+        by_column = sparse.kron(np.ones((1, count)), sparse.eye_array(count))
+        self.rules = sparse.csr_array(sparse.vstack([by_row, by_column]))
+        self.totals = np.ones(2 * count)
+        # With no negative costs, switching off surplus neurons never raises the energy, and then
+        # filling an empty row and column saves two penalties and costs at most this.
+        dearest = self.line + sum(
+            np.outer(self.left.sum(axis), self.right.max(axis)) for axis in (0, 1)
+        )
+        self.penalty = 0.505 * float(dearest.max()) or 1.0
+
+    def cost(self) -> Any:
+        check_couplings(float(np.count_nonzero(self.left)) * np.count_nonzero(self.right))
+        pairs = sparse.kron(sparse.csr_array(self.left), sparse.csr_array(self.right), "csr")
+        return pairs + sparse.diags_array(self.line.ravel())
+
+    def gradient(self, activity: Array, penalty: float) -> Array:
+        grid = activity.reshape(self.count, self.count)
+        slope: Array = self.left @ grid @ self.right.T + self.left.T @ grid @ self.right + self.line
+        return slope.ravel()
+
+    def decode(self, bits: Array) -> Array:
+        grid = bits.reshape(self.count, self.count)
+        return np.where(grid.sum(axis=1) == 1, grid.argmax(axis=1), -1)
+
+    def round(self, activity: Array) -> Array:
+        grid = activity.reshape(self.count, self.count)
+        return np.asarray(linear_sum_assignment(grid, maximize=True)[1], np.int64)
+
+
+class Softassign(MeanField):
+    """Mean-field annealing in which Sinkhorn's scaling keeps the sums of rows and columns at 1."""
+
+    BALANCING = 8
+    energy: PermutationEnergy
+
+    def _prepare(self) -> None:
+        if self.best is None:
+            self.shifts: Array | float = 0.0
+            super()._prepare()
+            self.multipliers = np.zeros(0)
+
+    def _slope(self, activity: Array) -> Array:
+        slope = self.energy.gradient(activity, 0).reshape(self.energy.count, -1)
+        # A row or column as a whole has no say, and is hard to balance away at a high gain.
+        slope -= slope.mean(axis=0)
+        slope -= slope.mean(axis=1, keepdims=True)
+        return slope.ravel()
+
+    def _activate(self, drive: Array) -> Array:
+        # The columns' shifts are carried from sweep to sweep, so a few scalings are enough.
+        grid = drive.reshape(self.energy.count, -1) + self.shifts
+        grid -= grid.max(axis=1, keepdims=True)
+        peaks = grid.max(axis=0)
+        grid -= peaks
+        np.exp(np.maximum(grid, -60, out=grid), out=grid)
+        columns = np.ones(len(grid))
+        for _ in range(self.BALANCING):
+            rows = 1 / (grid @ columns)
+            columns = 1 / (rows @ grid)
+        self.shifts = self.shifts + np.log(columns) - peaks
+        grid *= rows[:, None]
+        grid *= columns
+        return grid.ravel()
+
+    def restart(self) -> None:
+        self.shifts = 0.0
+        super().restart()

@@ -1,0 +1,182 @@
+"""The travelling salesman problem."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import ClassVar
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial.distance import cdist
+
+from hopfield.arguments import Array
+from hopfield.kernels.constrained import tours
+from hopfield.kernels.constrained.chance import new_stream
+from hopfield.optimize.constrained.base import Constrained, cooling
+from hopfield.optimize.constrained.energy import check_couplings
+from hopfield.optimize.constrained.graded import HopfieldTank
+from hopfield.optimize.constrained.permutations import PermutationEnergy, Softassign, is_permutation
+from hopfield.optimize.constrained.roads import chart_roads, check_cities, great_circles
+from hopfield.optimize.matrices import real_array
+from hopfield.optimize.problem import Search
+
+
+class TourEnergy(PermutationEnergy):
+    """Hopfield and Tank's energy: neuron `i * n + a` says that the i-th stop is city a."""
+
+    def __init__(self, distances: Array) -> None:
+        check_couplings(8 * distances.size)
+        finite = np.isfinite(distances)
+        spread = float(np.ptp(distances[finite]))
+        lengths = np.where(finite, distances, distances[finite].max() + len(distances) * spread + 1)
+        super().__init__(np.roll(np.eye(len(distances)), 1, axis=1), lengths)
+        self.symmetric = np.array_equal(lengths, lengths.T)
+
+    def gradient(self, activity: Array, penalty: float) -> Array:
+        grid = activity.reshape(self.count, self.count)
+        before, after = np.roll(grid, 1, axis=0), np.roll(grid, -1, axis=0)
+        if self.symmetric:
+            return np.ravel((before + after) @ self.right)
+        return np.ravel(before @ self.right + after @ self.right.T)
+
+
+class TourSoftassign(Softassign):
+    """Softassign in which staying at a city costs about as much as going on to a near one.
+
+    Otherwise a city that is spread over neighboring stops would seem to shorten the tour.
+    """
+
+    FEEDBACK = 0.5
+
+    def _prepare(self) -> None:
+        if self.best is None:
+            super()._prepare()
+            lengths = self.energy.right
+            self.nearest = np.sort(lengths, axis=1)[:, 1:3].sum(axis=1) / 2
+            self.cold = min(self.cold, 0.1 * float(self.nearest.mean()) or self.cold)
+
+    def restart(self) -> None:
+        np.fill_diagonal(self.energy.right, self.rng.uniform(0.9, 1.6) * self.nearest)
+        super().restart()
+
+
+class TourAnnealer(Search):
+    """A large-step Markov chain from a nearest-neighbor tour. One sweep is `KICKS` steps."""
+
+    KICKS = 32
+    HOT, COLD = (1.0, 4.0), 0.1  # In units of how much a road exceeds its city's shortest.
+    growth = 1.5
+
+    def __init__(self, problem: "Tsp", rng: np.random.Generator) -> None:
+        self.roads, self.rng, self.stream = problem.roads, rng, new_stream(rng)
+        self.size = size = problem.size
+        self.first_sweeps = 1 + size // 4
+        trial, unsettled, *ends = (
+            np.zeros(shape, np.int32) for shape in ((2, size), size, 6, 4, 4)
+        )
+        self.room = tours.Room(trial, unsettled, np.zeros(size, bool), *ends)
+
+    def _steps(self, tour: Array) -> Array:
+        return self.roads.lengths[tour[tours.CITY], np.roll(tour[tours.CITY], -1)]
+
+    def restart(self) -> None:
+        lengths, near = self.roads.lengths, self.roads.near
+        self.tour = np.empty((2, self.size), np.int32)
+        tours.go_to_nearest(self.roads, self.tour, int(self.rng.integers(self.size)))
+        self.room.unsettled[:], self.room.listed[:] = self.tour[tours.CITY], True
+        tours.descend(self.roads, self.tour, self.room, self.size)
+        self.best, self.excess = self.tour.copy(), 0.0
+        cities = self.tour[tours.CITY]
+        detours = self._steps(self.tour) - lengths[cities, near[cities, 0]]
+        unit = max(float(detours.mean()), 0)
+        usual = max(float(np.minimum(detours, np.quantile(detours, 0.9)).mean()), 0)
+        self.hot = unit * self.rng.uniform(*self.HOT)
+        self.cold = self.COLD * (usual or unit)
+
+    def advance(self, progress: Array) -> float:
+        temperatures = np.repeat(cooling(self.hot, self.cold, progress), self.KICKS)
+        self.excess = tours.anneal(
+            self.roads, self.tour, self.best, self.excess, self.room, temperatures, self.stream
+        )
+        return float(self._steps(self.best).sum())
+
+    def answer(self) -> Array:
+        return np.roll(self.best[tours.CITY], -self.best[tours.POSITION, 0]).astype(np.int64)
+
+
+class Tsp(Constrained):
+    """Visit every city once and return, by the shortest way. An answer is the order of the cities.
+
+    Args:
+        distances: Shape (n, n): from the row's city to the column's. It need not be symmetric.
+            Infinity means that there is no road, and the diagonal is ignored.
+        points: Shape (n, 2): where to draw the cities.
+        labels: The cities' names.
+    """
+
+    methods: ClassVar[Mapping[str, Callable[..., Search]]] = {
+        "thermal": TourAnnealer,
+        "mean-field": TourSoftassign,
+        "hopfield-tank": HopfieldTank,
+    }
+    objective = "length"
+
+    def __init__(
+        self,
+        distances: ArrayLike,
+        points: ArrayLike | None = None,
+        labels: Sequence[Hashable] | None = None,
+    ) -> None:
+        self.distances = _distance_matrix(distances)
+        self.size = len(self.distances)
+        self.points = None if points is None else real_array("points", points).copy()
+        if self.points is not None and self.points.shape != (self.size, 2):
+            raise ValueError(f"points has shape {self.points.shape}; expected ({self.size}, 2)")
+        self.labels = None if labels is None else list(labels)
+        if self.labels is not None and len(self.labels) != self.size:
+            raise ValueError(f"there are {len(self.labels)} labels; expected {self.size}")
+        self.roads = chart_roads(self.distances)
+
+    @classmethod
+    def from_points(
+        cls, points: ArrayLike, labels: Sequence[Hashable] | None = None, *, globe: bool = False
+    ) -> "Tsp":
+        """Cities at `points`, of shape (n, dimensions), joined by straight lines.
+
+        With `globe`, each is a latitude and a longitude in degrees, and distances are kilometers.
+        """
+        places = real_array("points", points)
+        if places.ndim != 2 or not places.shape[1] or (globe and places.shape[1] != 2):
+            raise ValueError(f"points has shape {places.shape}; expected (cities, 2)")
+        check_cities(len(places))
+        if globe:
+            return cls(great_circles(places), places[:, ::-1], labels)
+        return cls(cdist(places, places), places if places.shape[1] == 2 else None, labels)
+
+    def feasible(self, answer: ArrayLike) -> bool:
+        """Whether `answer`, of shape (n,), visits every city once, on roads that exist."""
+        if not is_permutation(answer, self.size):
+            return False
+        return bool(np.isfinite(self._value(np.asarray(answer, np.int64))))
+
+    def _value(self, answer: Array) -> float:
+        return float(self.distances[answer, np.roll(answer, -1)].sum())
+
+    def energy(self) -> TourEnergy:
+        return TourEnergy(self.distances)
+
+
+def _distance_matrix(distances: ArrayLike) -> Array:
+    """A checked copy, with a zero diagonal."""
+    shape = np.shape(distances)
+    if len(shape) != 2 or shape[0] != shape[1]:
+        raise ValueError(
+            f"distances has shape {shape}; expected a square matrix "
+            "(Tsp.from_points takes coordinates)"
+        )
+    check_cities(shape[0])
+    matrix = np.array(distances, order="C")
+    np.fill_diagonal(matrix, 0)
+    missing = matrix == np.inf
+    matrix[missing] = 0
+    matrix = real_array("distances", matrix)
+    matrix[missing] = np.inf
+    return matrix
