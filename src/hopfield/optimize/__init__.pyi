@@ -8,6 +8,8 @@ from .constrained.routing import Routing as Routing
 from .constrained.tsp import Tsp as Tsp
 from .problem import Problem as Problem
 from .problem import Search as Search
+from .quadratic import Ising as Ising
+from .quadratic import MaxCut as MaxCut
 from .quadratic import Qubo as Qubo
 from .reading import read as read
 from .solution import Solution as Solution

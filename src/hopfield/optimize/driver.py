@@ -6,11 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from hopfield.arguments import Array
+from hopfield.optimize.problem import CHECKPOINTS
 from hopfield.optimize.record import Record
 
 SHORTEST_SLICE, LONGEST_SLICE = 2e-4, 0.02  # Seconds. Ctrl-C and goals act between slices.
-CHECKPOINTS = 16
-"""How often a run of fixed length is looked at. Looks by the clock would not be repeatable."""
 
 
 class Driver:
@@ -76,15 +75,16 @@ class Driver:
                 self._look(cost)
 
     def _fixed_run(self, length: int) -> None:
+        """Look only at checkpoints, since looks timed by the clock would not be repeatable."""
         self._restart()
-        stride = -(-length // CHECKPOINTS)
         while True:
             done = self.sweeps
-            count = min(self.slice_sweeps, length - done, stride - done % stride)
+            checkpoint = -(-(done * CHECKPOINTS // length + 1) * length // CHECKPOINTS)
+            count = min(self.slice_sweeps, checkpoint - done)
             cost = self._advance(np.arange(done + 1, done + count + 1) / length)
             if self.sweeps == length or self._must_stop():
                 return self._finish(cost)
-            if self.sweeps % stride == 0:
+            if self.sweeps == checkpoint:
                 self._look(cost)
 
     def _spare_seconds(self) -> float:

@@ -9,6 +9,7 @@ import numpy as np
 
 from hopfield.arguments import Array
 from hopfield.errors import FormatError
+from hopfield.io.text import read_text
 
 MAX_FILE_BYTES = 2**30
 MAX_COUNT = 2**24
@@ -23,10 +24,9 @@ class Lines:
 
     def __init__(self, path: Path, comments: tuple[str, ...] = ("#",)) -> None:
         self.path = path
-        with path.open(encoding="utf-8-sig", errors="replace") as file:
-            if (size := path.stat().st_size) > MAX_FILE_BYTES:
-                raise FormatError(f"{path} has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
-            lines = [line.strip() for line in file.read(MAX_FILE_BYTES).split("\n")]
+        if (size := path.stat().st_size) > MAX_FILE_BYTES:
+            raise FormatError(f"{path} has {size:,} bytes; the limit is {MAX_FILE_BYTES:,}")
+        lines = [line.strip() for line in read_text(path).split("\n")]
         self._numbers = [
             number for number, line in enumerate(lines, 1) if line and not line.startswith(comments)
         ]

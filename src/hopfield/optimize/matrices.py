@@ -71,3 +71,17 @@ def _from_edges(
     weights = real_array(name, [edge[2] for edge in edges])
     matrix = sparse.csr_array((weights, (rows, columns)), shape=(len(labels), len(labels)))
     return matrix, None if labels == list(range(len(labels))) else labels
+
+
+def undirected(name: str, matrix: Any) -> Any:
+    """The upper triangle of an undirected graph whose edges `matrix` holds either way, or both."""
+    upper, lower = sparse.triu(matrix, 1, "csr"), sparse.triu(matrix.T, 1, "csr")
+    both = (upper != 0).multiply(lower != 0)
+    excess = (abs(upper - lower) - 1e-6 * abs(upper)).multiply(both).tocoo()
+    if (excess.data > 0).any():
+        row, column = (int(ends[excess.data.argmax()]) for ends in (excess.row, excess.col))
+        raise ValueError(
+            f"{name} has {matrix[row, column]:g} at ({row}, {column}), counting from 0, and "
+            f"{matrix[column, row]:g} at ({column}, {row}); expected one weight for an edge"
+        )
+    return upper + (lower - lower.multiply(both))

@@ -81,6 +81,12 @@ class Replicas:
         )
         return out
 
+    def fields(self) -> Array:
+        """The fields Ws + b of a single replica of a symmetric network, after it has swept."""
+        fields = np.empty(self.network.size)
+        fields[self.network.order] = self._fields[: len(fields)]
+        return fields * self.network.unit
+
     def _sweep(self, temperatures: Array, acceptance: int, shuffled: bool) -> None:
         network = self.network
         loops.sweep(

@@ -1,0 +1,67 @@
+"""The temperatures at which a network melts and freezes, found from its own couplings."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hopfield.arguments import Array, positive
+from hopfield.kernels.thermal import Network, Replicas
+
+# A spin's scale is the spread of its field over random states. Spin glasses order at about that
+# temperature, and have nearly stopped moving at an eighth of it.
+HOT, COLD = 0.65, 0.13
+GLASSY_FIELD = 1.25  # The mean field at a spin glass's local minima, in those scales.
+STRAY_SHARE = 0.1  # The most of a run given to each side of the main range of temperatures.
+QUENCH_WORK = 2**26
+
+
+class Landscape:
+    """A network, and how to cool it."""
+
+    def __init__(self, network: Network) -> None:
+        self.network = network
+        self.quench_sweeps = min(max(QUENCH_WORK // (len(network.neighbors) * 8 + 1), 3), 1000)
+        """A bound on a final descent, which keeps it short on the largest problems."""
+        self.scales = np.sqrt(network.row_sums(network.couplings**2))
+        coupled = self.scales[self.scales > 0]
+        scales = coupled * self._softness() if len(coupled) else np.ones(1)
+        top, high, low, bottom = np.log(np.quantile(scales, [1, 0.75, 0.25, 0.01]))
+        # Spins far from the usual scale get their own temperatures, but only a little time.
+        lead, tail = (STRAY_SHARE * min(gap / 2, 1) for gap in (top - high, low - bottom))
+        self._marks = np.array([0, lead, 1 - tail, 1])
+        self._logs = np.array([top, high, low, bottom]) + np.log([HOT, HOT, COLD, COLD])
+
+    def schedule(self, temperatures: tuple[float, float] | None = None) -> Callable[[Array], Array]:
+        """The temperature as a run's progress goes from 0 to 1: our own, or a given (hot, cold)."""
+        marks, logs = self._marks, self._logs
+        if temperatures is not None:
+            if np.shape(temperatures) != (2,):
+                raise ValueError(f"temperatures is {temperatures!r}; expected (hot, cold)")
+            marks = np.arange(2)
+            logs = np.log([positive("a temperature", each) for each in temperatures])
+        return lambda progress: np.exp(np.interp(progress, marks, logs))
+
+    def _softness(self) -> float:
+        """How much weaker the fields at a local minimum are than a spin glass's.
+
+        Penalties are large couplings that mostly cancel, and so freeze far below their own scale.
+        Biases can only make a spin stiffer, so however large they are they heat nothing.
+        """
+        network, replica = self.network, Replicas(self.network, 1, np.random.default_rng(0))
+        replica.descend(self.quench_sweeps)
+        coupled = self.scales > 0
+        strengths = np.abs(replica.fields()[coupled]) / self.scales[coupled]
+        return float(
+            np.clip(np.minimum(strengths, 3).mean() / GLASSY_FIELD, 1 / network.size**0.5, 1)
+        )
+
+    @cached_property
+    def matrix(self) -> Any:
+        """The symmetric couplings W, as a sparse matrix."""
+        network = self.network
+        ends, shape = (network.rows, network.columns), (network.size, network.size)
+        half = sparse.csr_array((network.couplings, ends), shape=shape)
+        return half + half.T

@@ -1,0 +1,86 @@
+"""Readers of Max-Cut, QUBO and Ising files: lists of entries, or a matrix in a table or `.npy`."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from hopfield.arguments import Array
+from hopfield.errors import FormatError
+from hopfield.io.arrays import read_npy
+from hopfield.io.tables import read_table
+from hopfield.optimize.lines import Lines
+from hopfield.optimize.matrices import square_matrix, undirected
+from hopfield.optimize.quadratic import Ising, MaxCut, Qubo
+
+_HEADER = "the numbers of variables and of entries (a whole matrix goes in a .csv or .npy file)"
+
+
+def read_maxcut(path: Path) -> MaxCut:
+    """A G-set or Biq Mac list of edges, or an adjacency matrix."""
+    matrix, names, _ = _read(path)
+    problem = MaxCut(matrix)
+    problem.labels = names
+    return problem
+
+
+def read_qubo(path: Path) -> Qubo:
+    """The matrix Q, or Biq Mac's list of one triangle of a symmetric Q."""
+    matrix, names, listed = _read(path)
+    if listed:
+        upper = undirected("the file", matrix)
+        matrix = upper + upper.T + sparse.diags_array(matrix.diagonal())
+    problem = Qubo(matrix)
+    problem.labels = names
+    return problem
+
+
+def read_ising(path: Path) -> Ising:
+    """The matrix J or a list of its entries, with the biases on its diagonal."""
+    matrix, names, _ = _read(path)
+    problem = Ising(matrix - sparse.diags_array(matrix.diagonal()), matrix.diagonal())
+    problem.labels = names
+    return problem
+
+
+def _read(path: Path) -> tuple[Any, list[str] | None, bool]:
+    """The sparse matrix in a file, the names of its rows, and whether it came as a list."""
+    suffix = path.suffix.lower()
+    if suffix not in (".npy", ".csv", ".tsv"):
+        return _read_entries(path), None, True
+    values, names = (read_npy(path), None) if suffix == ".npy" else _read_matrix(path)
+    return square_matrix("the matrix", values)[0], names, False
+
+
+def _read_matrix(path: Path) -> tuple[Array, list[str] | None]:
+    table = read_table(path)
+    values, names = table.values, table.names or table.columns
+    missing = ~np.isfinite(values)
+    below = np.tri(*values.shape, -1, dtype=bool)
+    for triangle in (below, below.T if len(values) == values.shape[1] else below):
+        if missing[triangle].all():  # People leave the other half of a triangular matrix empty.
+            values, missing = np.where(triangle, 0, values), missing & ~triangle
+    if missing.any():
+        place = table.locate(*np.argwhere(missing)[0])
+        raise FormatError(f"{path}: {place} is empty or infinite; expected a number")
+    if table.names and table.columns and table.names != table.columns:
+        if sorted(table.names) == sorted(table.columns) and len(set(table.names)) == len(values):
+            place_of = {name: place for place, name in enumerate(table.columns)}
+            values = values[:, [place_of[name] for name in table.names]]
+    return values, names
+
+
+def _read_entries(path: Path) -> Any:
+    lines = Lines(path, comments=("#", "%"))
+    while lines.remaining > 1 and lines.peek()[0].isalpha():
+        lines.text("a title")
+    size, count = lines.numbers(_HEADER, 2)
+    size = lines.whole(size, "the number of variables", 1)
+    count = lines.whole(count, "the number of entries", high=2**31)
+    weighted = len(lines.peek().split()) != 2
+    entries = lines.table(count, 2 + weighted, "two indices" + " and a weight" * weighted)
+    rows, columns = lines.whole_columns(entries[:, :2], "an index", 1, size).T - 1
+    lines.end(f"the {count:,} entries that the first line announces")
+    weights = entries[:, 2] if weighted else np.ones(count)
+    return sparse.csr_array((weights, (rows, columns)), shape=(size, size))
