@@ -83,6 +83,7 @@ def test_untidy_forms_read_as_the_clean_table(read, content):
         ("1,,NA,4\n?,2, n/a ,5", [[1, NAN, NAN, 4], [NAN, 2, NAN, 5]], None, None),
         ("a,b,c\n?,1,\n,0,", [[NAN, 1, NAN], [NAN, 0, NAN]], None, list("abc")),
         ("a,b,c\n?,?,?\n1,0,1", [[NAN, NAN, NAN], [1, 0, 1]], None, list("abc")),
+        ("1,NA\n0,NA", [[1, NAN], [0, NAN]], None, None),
         ("a,b,c,d,e\n1,,,,", [[1, NAN, NAN, NAN, NAN]], None, list("abcde")),
     ],
 )
@@ -101,9 +102,9 @@ def test_headers_names_and_unknown_cells(read, content, values, names, columns):
         (CLEAN.replace("4", "four"), r"row 3, column 3 \(b\) holds 'four'"),
         ("1,x,3\n4,5,6\n7,8,9", "row 1, column 2 holds 'x'"),
         ("a,b\n1,2 kg\n3,4 kg", "row 2, column 2 .* '2 kg'"),
-        ("1,2,3\n4,5\n6,7,8", "row 2 has 2 cells; expected 3"),
-        ("1,2\n1,2,3,4\n5,6,7,8", "row 1 has 2 cells; expected 4"),
-        ("1,2,3\n4,5,6,7\n6,7,8", "row 2 has 4 cells; expected 3"),
+        ("1,2,3\n4,5\n6,7,8", "row 2 ends at column 2; expected 3"),
+        ("1,2\n1,2,3,4\n5,6,7,8", "row 1 ends at column 2; expected 4"),
+        ("1,2,3\n4,5,6,7\n6,7,8", "row 2 ends at column 4; expected 3"),
         ("a;b\n1,5;1.234\n2,5;3", "row 2, column 2 .* ',' as its decimal mark"),
         ("a\tb\n1,234\t5\n2,500\t6", "decimal comma or a thousands separator"),
         ("0,1,2\n7,3,9\n4,4,1", "--header or --no-header"),
@@ -128,6 +129,14 @@ def test_what_is_left_out_is_announced(read):
         assert read("name,x,note\na,1,fine\nb,2,good").values.tolist() == [[1], [2]]
     with pytest.warns(UserWarning, match="totals in row 4"):
         assert read(CLEAN + "Total,1.75,2,3007\n").values.tolist() == VALUES
+
+
+@pytest.mark.parametrize("mark", ".,")
+def test_a_long_table_reads_as_a_short_one(read, mark):
+    rows = "é;1.5; -2 ;?;\nb;1e3;TRUE;NA;−4\nc;nan;1 000.5;.5;7\n".replace(".", mark)
+    short, long = read(rows), read(rows * 3000)
+    np.testing.assert_array_equal(long.values, np.tile(short.values, (3000, 1)))
+    assert long.names == short.names * 3000
 
 
 def test_a_mistake_far_down_a_long_table_is_found(read):

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+import clevercsv
 import numpy as np
 
 from hopfield import progress
@@ -25,10 +26,11 @@ from hopfield.io.table_cells import (
 )
 from hopfield.io.table_layout import Layout, find_layout
 from hopfield.io.text import read_text
+from hopfield.kernels.threads import slices, spread
 
 _SAMPLE_CELLS, _SAMPLE_ROWS = 20_000, 12
 _BLOCK_CELLS = 2**18
-_EMPTY_CELL = re.compile(rf"{SEPARATOR}(?:\?|NA)?(?={SEPARATOR}|$)")
+_COMPILED_CELLS = 2**15  # A smaller table is read before Numba would have loaded.
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
 
@@ -89,7 +91,7 @@ def read_table(
             raise ValueError("it holds a header and no rows")
         decimal = _find_decimal(rows, layout, delimiter)
         values = _read_values(rows, layout, decimal)
-    except (ValueError, csv.Error) as error:
+    except (ValueError, csv.Error, clevercsv.Error) as error:
         raise FormatError(f"{path}: {error}") from error
 
     headings = layout.headings or [""] * layout.width
@@ -102,7 +104,9 @@ def read_table(
         if _ends_in_totals(values, names[-1]):
             warnings.warn(f"{path}: the totals in row {rows[-1].line} are left out", stacklevel=2)
             values, names, rows = values[:-1], names[:-1], rows[:-1]
-    kept = _without_empty_edges(values, [headings[place] for place in layout.value_columns], width)
+    first = rows[0].cells
+    bare = [not (headings[place] or first[place]) for place in layout.value_columns]
+    kept = _without_empty_edges(values, bare, width)
     places = layout.value_columns[kept]
     return Table(
         values=values[:, kept],
@@ -133,7 +137,7 @@ def _evened(row: Row, layout: Layout) -> Row:
         return row
     cells = row.cells
     if count < layout.least_width or any(cells[layout.width :]):
-        raise ValueError(f"row {row.line} has {count} cells; expected {layout.least_width}")
+        raise ValueError(f"row {row.line} ends at column {count}; expected {layout.least_width}")
     return Row(row.line, SEPARATOR.join((cells + [""] * layout.width)[: layout.width]))
 
 
@@ -164,34 +168,34 @@ def _read_values(rows: list[Row], layout: Layout, decimal: str) -> Array:
     if not layout.value_columns:
         raise ValueError("it holds names only; expected columns of numbers")
     values = np.empty((len(rows), len(layout.value_columns)))
-    size = max(1, _BLOCK_CELLS // layout.width)
-    with progress.task("Reading a table", len(rows)) as advance:
-        for start in range(0, len(rows), size):
-            block = rows[start : start + size]
-            try:
-                values[start : start + size] = _read_plain(block, layout, decimal)
-            except ValueError:
-                values[start : start + size] = [_read_cells(row, layout, decimal) for row in block]
-            advance(len(block))
+    left = (
+        range(len(rows))
+        if values.size < _COMPILED_CELLS
+        else _read_plain(rows, layout, decimal, values)
+    )
+    with progress.task("Reading a table", len(left)) as advance:
+        for place in left:
+            values[place] = _read_cells(rows[place], layout, decimal)
+            advance(1)
     return values
 
 
-def _read_plain(block: list[Row], layout: Layout, decimal: str) -> Array:
-    """Read at NumPy's speed, if every cell is a plain number or a common mark for unknown."""
-    texts = [row.text for row in block]
-    if decimal == ",":  # A point is then no decimal mark, and must fail here.
-        texts = [text.replace(".", "_").replace(",", ".") for text in texts]
-    texts = [
-        _EMPTY_CELL.sub(SEPARATOR + "nan", SEPARATOR + text)[1:] if _has_gaps(text) else text
-        for text in texts
-    ]
-    return np.loadtxt(
-        texts, delimiter=SEPARATOR, usecols=layout.value_columns, comments=None, ndmin=2
-    )
+def _read_plain(rows: list[Row], layout: Layout, decimal: str, values: Array) -> list[int]:
+    """Fill in the rows of `values` whose numbers are plainly written, and return the others."""
+    from hopfield.kernels.decimals import read_decimals
 
+    targets = np.full(layout.width, -1)
+    targets[layout.value_columns] = range(len(layout.value_columns))
 
-def _has_gaps(text: str) -> bool:
-    return SEPARATOR in (text[0], text[-1]) or "?" in text or "NA" in text or 2 * SEPARATOR in text
+    def read(block: slice) -> Array:
+        text = SEPARATOR.join([*(row.text for row in rows[block]), ""]).encode(errors="replace")
+        left = read_decimals(text, ord(SEPARATOR), ord(decimal), targets, values[block])
+        advance(block.stop - block.start)
+        return left + block.start
+
+    with progress.task("Reading a table", len(rows)) as advance:
+        blocks = spread(read, slices(len(rows), most=_BLOCK_CELLS // layout.width))
+    return [int(place) for left in blocks for place in left]
 
 
 def _read_cells(row: Row, layout: Layout, decimal: str) -> list[float]:
@@ -212,11 +216,11 @@ def _ends_in_totals(values: Array, last_name: str) -> bool:
     return bool(np.all(np.isclose(values[-1], sums, rtol=1e-3) | np.isnan(values[-1])))
 
 
-def _without_empty_edges(values: Array, headings: list[str], width: int | None) -> slice:
+def _without_empty_edges(values: Array, bare: list[bool], width: int | None) -> slice:
     def is_empty(column: int) -> bool:
-        return not headings[column] and bool(np.isnan(values[:, column]).all())
+        return bare[column] and bool(np.isnan(values[:, column]).all())
 
-    start, stop = 0, len(headings)
+    start, stop = 0, len(bare)
     while stop - start > (width or 1) and is_empty(stop - 1):
         stop -= 1
     while stop - start > (width or 1) and is_empty(start):

@@ -1,0 +1,136 @@
+"""Reading millions of plain decimal numbers, each to the float that `float` would give."""
+
+from fractions import Fraction
+from functools import cache
+
+import numpy as np
+
+from hopfield.arguments import Array
+from hopfield.kernels.jit import bare_kernel, inline
+
+_MOST_EXPONENT = 100
+_MOST_DIGITS = 19  # What 64 bits hold.
+_SPACE, _PLUS, _MINUS, _ZERO, _QUESTION, _A, _E, _N = b" +-0?aen"
+_LOWER_CASE = 32
+
+
+def read_decimals(text: bytes, end: int, mark: int, targets: Array, values: Array) -> Array:
+    """Fill `values` (rows, columns) from `text`, and return the rows that were not plain.
+
+    Args:
+        text: For each row, exactly `len(targets)` cells, each followed by `end`.
+        end: A control character.
+        mark: The decimal mark.
+        targets: For each cell of a row, its column in `values`, or -1 to skip it.
+        values: An empty cell, `?`, `NA` and `NaN` give NaN.
+    """
+    plain = np.ones(len(values), np.bool_)
+    _read(np.frombuffer(text, np.uint8), end, mark, targets, _powers_of_ten(), values, plain)
+    return np.flatnonzero(~plain)
+
+
+@cache
+def _powers_of_ten() -> Array:
+    """Each power as the sum of two floats."""
+    exact = [Fraction(10) ** power for power in range(-_MOST_EXPONENT, _MOST_EXPONENT + 1)]
+    return np.array([(float(power), float(power - Fraction(float(power)))) for power in exact])
+
+
+@bare_kernel
+def _read(
+    text: Array, end: int, mark: int, targets: Array, powers: Array, values: Array, plain: Array
+) -> None:
+    at = 0
+    for row in range(len(values)):
+        for target in targets:
+            if target >= 0:
+                while _byte(text, at) == _SPACE:
+                    at += 1
+                value, stop = _number(text, at, mark, powers)
+                at = stop if stop > at else _past_unknown(text, at)
+                while _byte(text, at) == _SPACE:
+                    at += 1
+                values[row, target] = value
+                if _byte(text, at) != end:
+                    plain[row] = False
+            while _byte(text, at) != end:
+                at += 1
+            at += 1
+
+
+@inline
+def _byte(text: Array, at: int) -> int:
+    return int(text[np.uint64(at)])  # An unsigned index is not checked for wrapping around.
+
+
+@inline
+def _past_unknown(text: Array, at: int) -> int:
+    if _byte(text, at) | _LOWER_CASE == _N and _byte(text, at + 1) | _LOWER_CASE == _A:
+        return at + 2 + (_byte(text, at + 2) | _LOWER_CASE == _N)
+    return at + (_byte(text, at) == _QUESTION)
+
+
+@inline
+def _digits(text: Array, at: int, number: np.uint64) -> tuple[np.uint64, int]:
+    while 0 <= _byte(text, at) - _ZERO < 10:
+        number = number * np.uint64(10) + np.uint64(_byte(text, at) - _ZERO)
+        at += 1
+    return number, at
+
+
+@inline
+def _sign(text: Array, at: int) -> tuple[int, int]:
+    negative = _byte(text, at) == _MINUS
+    return 1 - 2 * negative, at + (negative | (_byte(text, at) == _PLUS))
+
+
+@inline
+def _number(text: Array, start: int, mark: int, powers: Array) -> tuple[float, int]:
+    """Return the number at `start` and where it stops, or NaN and `start` if in any doubt."""
+    sign, first = _sign(text, start)
+    digits, at = _digits(text, first, np.uint64(0))
+    count, exponent = at - first, 0
+    if _byte(text, at) == mark:
+        digits, stop = _digits(text, at + 1, digits)
+        exponent = at + 1 - stop
+        count, at = count - exponent, stop
+    if count == 0:
+        return np.nan, start
+    while count > _MOST_DIGITS and (_byte(text, first) == _ZERO or _byte(text, first) == mark):
+        count -= _byte(text, first) == _ZERO
+        first += 1
+    if _byte(text, at) | _LOWER_CASE == _E:
+        direction, first = _sign(text, at + 1)
+        power, at = _digits(text, first, np.uint64(0))
+        if not 0 < at - first < 5:
+            return np.nan, start
+        exponent += direction * int(np.int64(power))
+    if count > _MOST_DIGITS or abs(exponent) > _MOST_EXPONENT:
+        return np.nan, start
+    if count <= 15 and -22 <= exponent <= 0:  # Both floats are exact, so one rounding happens.
+        return sign * (float(digits) / powers[_MOST_EXPONENT - exponent, 0]), at
+    row = _MOST_EXPONENT + exponent
+    value = _product(digits, powers[row, 0], powers[row, 1])
+    return sign * value, start if np.isnan(value) else at
+
+
+@inline
+def _halves(value: float) -> tuple[float, float]:
+    scaled = value * (2**27 + 1)
+    high = scaled - (scaled - value)
+    return high, value - high
+
+
+@inline
+def _product(digits: np.uint64, power: float, remainder: float) -> float:
+    """Round digits × (power + remainder) by Dekker's product. NaN if it is too near a tie."""
+    tail = digits & np.uint64(2**11 - 1)
+    head = float(digits - tail)
+    whole = head + float(tail)
+    rest = float(tail) - (whole - head)
+    product = whole * power
+    (a, b), (c, d) = _halves(whole), _halves(power)
+    error = (a * c - product) + a * d + b * c + b * d + (whole * remainder + rest * power)
+    doubt = product * 2.0**-90
+    below, above = product + (error - doubt), product + (error + doubt)
+    return below if below == above else np.nan
