@@ -12,4 +12,5 @@ COMMANDS: dict[str, str] = {
     "info": "hopfield.cli.info:info",
     "corrupt": "hopfield.cli.corrupt:corrupt",
     "recall": "hopfield.cli.recall:recall",
+    "solve": "hopfield.cli.solve:solve",
 }

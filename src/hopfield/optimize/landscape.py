@@ -12,7 +12,7 @@ from hopfield.kernels.thermal import Network, Replicas
 
 # A spin's scale is the spread of its field over random states. Spin glasses order at about that
 # temperature, and have nearly stopped moving at an eighth of it.
-HOT, COLD = 0.65, 0.13
+HOT, COLD = 0.85, 0.12
 GLASSY_FIELD = 1.25  # The mean field at a spin glass's local minima, in those scales.
 STRAY_SHARE = 0.1  # The most of a run given to each side of the main range of temperatures.
 QUENCH_WORK = 2**26
@@ -32,17 +32,21 @@ class Landscape:
         # Spins far from the usual scale get their own temperatures, but only a little time.
         lead, tail = (STRAY_SHARE * min(gap / 2, 1) for gap in (top - high, low - bottom))
         self._marks = np.array([0, lead, 1 - tail, 1])
-        self._logs = np.array([top, high, low, bottom]) + np.log([HOT, HOT, COLD, COLD])
+        self._log_scales = np.array([top, high, low, bottom])
 
     def schedule(self, temperatures: tuple[float, float] | None = None) -> Callable[[Array], Array]:
         """The temperature as a run's progress goes from 0 to 1: our own, or a given (hot, cold)."""
-        marks, logs = self._marks, self._logs
-        if temperatures is not None:
-            if np.shape(temperatures) != (2,):
-                raise ValueError(f"temperatures is {temperatures!r}; expected (hot, cold)")
-            marks = np.arange(2)
-            logs = np.log([positive("a temperature", each) for each in temperatures])
-        return lambda progress: np.exp(np.interp(progress, marks, logs))
+        if temperatures is None:
+            return self._own_schedule
+        if np.shape(temperatures) != (2,):
+            raise ValueError(f"temperatures is {temperatures!r}; expected (hot, cold)")
+        logs = np.log([positive("a temperature", each) for each in temperatures])
+        return lambda progress: np.exp(np.interp(progress, (0, 1), logs))
+
+    def _own_schedule(self, progress: Array) -> Array:
+        """Linear while spins share one scale, and geometric across scales."""
+        scale = np.exp(np.interp(progress, self._marks, self._log_scales))
+        return np.asarray(scale * np.interp(progress, self._marks[1:3], (HOT, COLD)))
 
     def _softness(self) -> float:
         """How much weaker the fields at a local minimum are than a spin glass's.

@@ -29,7 +29,7 @@ class Quadratic(Problem):
     """What a variable is when its spin is down, and when it is up."""
 
     def __init__(self, pairs: Any, linear: Array) -> None:
-        """The spins minimize s'·pairs·s + linear·s, where `pairs` is sparse and upper triangular."""
+        """The spins minimize s'·pairs·s + linear·s; `pairs` is sparse and upper triangular."""
         entries = pairs.tocoo()
         self.size = len(linear)
         self.landscape = Landscape(Network(entries.row, entries.col, -entries.data, -linear))

@@ -64,10 +64,9 @@ def _read_matrix(path: Path) -> tuple[Array, list[str] | None]:
     if missing.any():
         place = table.locate(*np.argwhere(missing)[0])
         raise FormatError(f"{path}: {place} is empty or infinite; expected a number")
-    if table.names and table.columns and table.names != table.columns:
-        if sorted(table.names) == sorted(table.columns) and len(set(table.names)) == len(values):
-            place_of = {name: place for place, name in enumerate(table.columns)}
-            values = values[:, [place_of[name] for name in table.names]]
+    place_of = {name: place for place, name in enumerate(table.columns or [])}
+    if table.names and sorted(table.names) == sorted(place_of) and len(place_of) == values.shape[1]:
+        values = values[:, [place_of[name] for name in table.names]]  # Rows may have been sorted.
     return values, names
 
 

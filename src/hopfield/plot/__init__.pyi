@@ -10,3 +10,5 @@ from .pictures import patterns as patterns
 from .recalls import animate as animate
 from .recalls import energy as energy
 from .recalls import recall as recall
+from .searches import convergence as convergence
+from .searches import spins as spins
