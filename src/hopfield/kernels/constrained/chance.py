@@ -27,8 +27,14 @@ def below(stream: Array, count: int) -> int:
 
 
 @inline
+def jitter(stream: Array) -> float:
+    """An exponential variate of mean 1."""
+    return variates.variate(_bits(stream), variates.METROPOLIS)
+
+
+@inline
 def accepts(rise: float, temperature: float, stream: Array) -> bool:
     """The Metropolis rule: true with probability exp(-rise / temperature), at most 1."""
     if rise <= 0 or rise >= HOPELESS * temperature:
         return rise <= 0
-    return rise < temperature * variates.variate(_bits(stream), variates.METROPOLIS)
+    return rise < temperature * jitter(stream)

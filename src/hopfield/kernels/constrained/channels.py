@@ -1,43 +1,45 @@
 """Metropolis dynamics on partial allocations of channels, or colors, that break no separation.
 
 A move gives a waiting call a channel and evicts the calls that then clash with it, so the energy is
-the weight of the calls left waiting (Morgenstern, 1996). When none is left, the allocation is
-kept and the highest channel is closed.
+the weight of the calls left waiting (Morgenstern, 1996). In between, placed calls hop to free
+channels. When none is left waiting, the allocation is kept and the highest channel is closed.
 """
 
 from typing import NamedTuple
+
+import numpy as np
 
 from hopfield.arguments import Array
 from hopfield.kernels.constrained.chance import accepts, below
 from hopfield.kernels.jit import bare_kernel, inline
 
-WAITING, OPEN = 0, 1
-TRIES = 2048
+WAITING, OPEN, RECORD = 0, 1, 2
+TRIES = 1024
+NOWHERE = np.int64(-1)  # A plain -1 would have its callees compiled a second time.
 
 
 class Cells(NamedTuple):
-    """The separations between cells as a CSR matrix, and the weight of a call in each cell."""
+    """The separations between cells as a CSR matrix, and the calls."""
 
     starts: Array
     others: Array
     separations: Array
-    weights: Array
+    weights: Array  # (cells,): the weight of each call in the cell
+    callers: Array  # (calls,): the cell of each call
 
 
 class Allocation(NamedTuple):
     """Who has which channel, and who is waiting."""
 
-    used: Array  # (channels, cells) of bool
+    channels: Array  # (calls,): -1 for a waiting call
+    holders: Array  # (channels, cells): the call, or -1
     blocked: Array  # (channels, cells): the weight of the calls in the way
-    waiting: Array  # (calls,): the cell of each waiting call
-    counts: Array  # The number of waiting calls, and that of open channels.
+    waiting: Array  # (calls,)
+    counts: Array  # The waiting calls, the open channels, and the channels of the best answer.
 
 
 @inline
-def _switch(cells: Cells, allocation: Allocation, cell: int, channel: int, on: bool) -> None:
-    used, blocked, waiting, counts = allocation
-    used[channel, cell] = on
-    weight = cells.weights[cell] if on else -cells.weights[cell]
+def _block(cells: Cells, blocked: Array, cell: int, channel: int, weight: int) -> None:
     for at in range(cells.starts[cell], cells.starts[cell + 1]):
         other, gap = cells.others[at], cells.separations[at]
         if gap == 1:
@@ -45,63 +47,73 @@ def _switch(cells: Cells, allocation: Allocation, cell: int, channel: int, on: b
         else:
             for near in range(max(channel - gap + 1, 0), min(channel + gap, len(blocked))):
                 blocked[near, other] += weight
-    if not on:
-        waiting[counts[WAITING]] = cell
+
+
+@bare_kernel
+def _retune(cells: Cells, allocation: Allocation, call: int, channel: int) -> None:
+    """Move a call to a channel or, for -1, to the end of the waiting list."""
+    channels, holders, blocked, waiting, counts = allocation
+    cell, old = cells.callers[call], channels[call]
+    channels[call] = channel
+    if old >= 0:
+        holders[old, cell] = -1
+        _block(cells, blocked, cell, old, -cells.weights[cell])
+    if channel >= 0:
+        holders[channel, cell] = call
+        _block(cells, blocked, cell, channel, cells.weights[cell])
+    else:
+        waiting[counts[WAITING]] = call
         counts[WAITING] += 1
 
 
 @inline
 def _clear(cells: Cells, allocation: Allocation, cell: int, channel: int) -> None:
     """Evict every call that keeps `cell` from `channel`."""
-    used, blocked, _, _ = allocation
+    _, holders, blocked, _, _ = allocation
     at = cells.starts[cell]
     while blocked[channel, cell]:
         other, gap = cells.others[at], cells.separations[at]
         for near in range(max(channel - gap + 1, 0), min(channel + gap, len(blocked))):
-            if used[near, other]:
-                _switch(cells, allocation, other, near, False)
+            if holders[near, other] >= 0:
+                _retune(cells, allocation, np.int64(holders[near, other]), NOWHERE)
         at += 1
 
 
-@inline
-def _close_channel(cells: Cells, allocation: Allocation, best: Array) -> None:
-    """Copy a complete allocation to `best`, and evict the calls on its highest channel."""
-    used, _, _, counts = allocation
-    counts[OPEN] -= 1
-    for channel in range(len(used)):
-        for cell in range(used.shape[1]):
-            best[channel, cell] = used[channel, cell]
-            if used[channel, cell] and channel == counts[OPEN]:
-                _switch(cells, allocation, cell, channel, False)
-
-
 @bare_kernel
-def occupy(cells: Cells, allocation: Allocation, callers: Array, channels: Array) -> None:
-    """Enter calls that do not clash, given by their cells and their channels."""
-    for call in range(len(callers)):
-        _switch(cells, allocation, callers[call], channels[call], True)
+def occupy(cells: Cells, allocation: Allocation, channels: Array) -> None:
+    """Fill an empty allocation from channels that do not clash, -1 for the calls that must wait."""
+    for call in range(len(channels)):
+        _retune(cells, allocation, call, channels[call])
 
 
 @bare_kernel
 def anneal(
     cells: Cells, allocation: Allocation, best: Array, temperatures: Array, stream: Array
 ) -> None:
-    """Offer `TRIES` moves at each temperature. `best` gets `used` whenever no call is waiting."""
-    _, blocked, waiting, counts = allocation
+    """Offer `TRIES` placements and hops at each temperature. Complete allocations go to `best`."""
+    channels, _, blocked, waiting, counts = allocation
     for temperature in temperatures:
         for _try in range(TRIES):
             while counts[OPEN] and not counts[WAITING]:
-                _close_channel(cells, allocation, best)
+                counts[RECORD] = counts[OPEN]
+                counts[OPEN] -= 1
+                for call in range(len(channels)):
+                    best[call] = channels[call]
+                    if channels[call] == counts[OPEN]:
+                        _retune(cells, allocation, call, NOWHERE)
             if not counts[OPEN]:
                 return
-            call, channel = below(stream, counts[WAITING]), below(stream, counts[OPEN])
-            cell = waiting[call]
-            rise = blocked[channel, cell] - cells.weights[cell]
-            if accepts(rise, temperature, stream):
+            call, channel = below(stream, len(channels)), below(stream, counts[OPEN])
+            if not blocked[channel, cells.callers[call]] and channels[call] >= 0:
+                _retune(cells, allocation, call, channel)
+            at, channel = below(stream, counts[WAITING]), below(stream, counts[OPEN])
+            call = waiting[at]
+            cell = cells.callers[call]
+            if accepts(blocked[channel, cell] - cells.weights[cell], temperature, stream):
                 counts[WAITING] -= 1
-                waiting[call] = waiting[counts[WAITING]]
+                waiting[at] = waiting[counts[WAITING]]
                 _clear(cells, allocation, cell, channel)
-                _switch(cells, allocation, cell, channel, True)
+                _retune(cells, allocation, call, channel)
 
 
 @bare_kernel

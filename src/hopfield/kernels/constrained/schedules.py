@@ -1,4 +1,4 @@
-"""Metropolis dynamics on the order in which each machine does its operations.
+"""Thermal dynamics, with a refractory period, on the order of each machine's operations.
 
 Only a longest path through the schedule can shorten it, so a move takes an operation along one
 of that path's blocks, the runs that share a machine, to or from the block's end. Most arrays have a
@@ -11,10 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from hopfield.arguments import Array
-from hopfield.kernels.constrained.chance import accepts, below
+from hopfield.kernels.constrained.chance import below, jitter
 from hopfield.kernels.jit import bare_kernel, inline
 
 BEFORE, AFTER = 0, 1
+PAIRS = 2**16
+REST = 3  # A reordered pair stays so for this many steps, up to twice as many.
+LAST_RESORT = 1e17  # Above any makespan.
+NOISE_REACH = 6  # Noise seldom makes up for more than this many temperatures.
 
 
 class Shop(NamedTuple):
@@ -37,6 +41,7 @@ class Room(NamedTuple):
     starts: Array  # (operations,)
     carried: Array  # (operations,)
     marks: Array  # (operations + 1,) of bool, all false between moves
+    resting: Array  # (PAIRS + 1,): the step up to which each pair rests, then the present step
 
 
 @inline
@@ -144,27 +149,61 @@ def _move(shop: Shop, mover: int, passed: int, ahead: int, carried: Array, marks
     return _measure(shop, min(start, stop), max(start, stop))
 
 
+@inline
+def _pair(first: int, second: int) -> int:
+    """Where two operations' period of rest is kept. In a large shop, some pairs share a place."""
+    return int(min(first, second) * 509 + max(first, second)) & (PAIRS - 1)
+
+
+@inline
+def _choose(
+    shop: Shop, room: Room, count: int, record: int, temperature: float, stream: Array
+) -> int:
+    """The move whose estimate is lowest under thermal noise, or -1 if all are impossible.
+
+    A move that reorders a resting pair comes last, unless it promises a record.
+    """
+    path, resting = room.path, room.resting
+    choice, lowest = -1, np.inf
+    for pick in range(count):
+        source, target = room.moves[pick, 0], room.moves[pick, 1]
+        estimate = _estimate(shop, path, source, target, room.starts)
+        if estimate >= lowest + NOISE_REACH * temperature:
+            continue
+        if estimate >= record:
+            awake = 0
+            for at in range(min(source, target), max(source, target) + 1):
+                awake = max(awake, resting[_pair(path[source], path[at])] * (at != source))
+            if awake > resting[PAIRS]:
+                estimate = LAST_RESORT * (1 + jitter(stream))
+        estimate -= temperature * jitter(stream)
+        if estimate < lowest:
+            choice, lowest = pick, estimate
+    return choice
+
+
 @bare_kernel
 def anneal(
     shop: Shop, best: Array, record: int, room: Room, temperatures: Array, stream: Array
 ) -> int:
-    """Make one move at each temperature, chosen by its Metropolis rate.
+    """Make one move at each temperature.
 
     Start times go into `best` whenever the makespan falls below `record`. Returns the new record.
     """
+    path, moves, _, carried, marks, resting = room
     size = len(shop.order)
-    path, moves, starts, carried, marks = room
     makespan = _measure(shop, 0, size - 1)
     for temperature in temperatures:
         count = _list_moves(shop, makespan, path, moves, stream)
-        for _ in range(count):
-            pick = below(stream, count)
+        pick = _choose(shop, room, count, record, temperature, stream)
+        resting[PAIRS] += 1
+        if pick >= 0:
             source, target = moves[pick, 0], moves[pick, 1]
-            rise = _estimate(shop, path, source, target, starts) - makespan
-            if accepts(rise, temperature, stream):
-                ahead = BEFORE if target > source else AFTER
-                makespan = _move(shop, path[source], path[target], ahead, carried, marks)
-                break
+            until = resting[PAIRS] + REST + below(stream, REST + 1)
+            for at in range(min(source, target), max(source, target) + 1):
+                resting[_pair(path[source], path[at])] = until
+            ahead = BEFORE if target > source else AFTER
+            makespan = _move(shop, path[source], path[target], ahead, carried, marks)
         if makespan < record:
             record = makespan
             for one in range(size):

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -70,39 +71,58 @@ class ChannelEnergy(Energy):
 class EvictionAnnealer(Search):
     """Metropolis moves that place a waiting call and evict those in its way.
 
-    Each run goes on from where the last one stopped, with one channel fewer than the best answer.
+    Most runs try for one channel fewer than the best answer. Some start afresh with fewer still,
+    since a tight structure can be easy to find where there is no room to go wrong.
     """
 
-    HOT, COLD = 0.3, 0.1  # In units of a call's mean weight.
-    growth = 1.2
+    # In units of a call's weight over the logarithm of the span. A run starts within a range.
+    HOT, LEAP_HOT, COLD = (0.7, 1.2), (0.9, 1.7), 0.45
+    LEAPS = 0.35
+    growth = 1.15
 
     def __init__(self, problem: "ChannelAllocation", rng: np.random.Generator) -> None:
-        self.problem, self.stream = problem, new_stream(rng)
-        start = problem.greedy()
-        shape = int(start.max()) + 1, len(problem.demands)
-        check_allocation(f"{shape[0]:,} channels in {shape[1]:,} cells", 10 * math.prod(shape))
-        self.state = kernels.Allocation(
-            used=np.zeros(shape, bool),
-            blocked=np.zeros(shape, np.int64),
-            waiting=np.zeros(len(start), np.uint32),
-            counts=np.array([0, shape[0]]),
-        )
-        kernels.occupy(problem.cells, self.state, problem.callers, start)
-        self.best = self.state.used.copy()
+        self.problem, self.rng, self.stream = problem, rng, new_stream(rng)
+        self.best, cells = problem.greedy(), len(problem.demands)
+        span = int(self.best.max()) + 1
+        check_allocation(f"{span:,} channels in {cells:,} cells", 12 * span * cells)
+        self.counts = np.array([0, 0, span])
         weights = problem.cells.weights[problem.callers]
-        self.unit = float(np.average(weights, weights=weights))
-        self.first_sweeps = 16 + len(start) // 2
+        self.weight = float(np.average(weights, weights=weights))
+        self.first_sweeps = 16 + len(self.best)
+        self.may_leap = False
 
     def restart(self) -> None:
-        pass
+        span = int(self.counts[kernels.RECORD]) - 1
+        start = np.where(self.best < span, self.best, -1)
+        self.hot, self.linger = self.rng.uniform(*self.HOT), 1
+        if (
+            self.may_leap
+            and self.rng.random() < self.LEAPS
+            and (least := self.problem.bound()) <= span
+        ):
+            span = int(least + max(self.rng.uniform(-1, 1), 0) * (span - least))
+            start[:] = -1
+            self.hot, self.linger = self.rng.uniform(*self.LEAP_HOT), 4  # Order forms when hot.
+        self.may_leap = start.max() >= 0  # Not twice in a row, nor in the first run.
+        self.counts[[kernels.WAITING, kernels.OPEN]] = 0, span
+        shape = span, len(self.problem.demands)
+        self.state = kernels.Allocation(
+            channels=np.full(len(start), -1),
+            holders=np.full(shape, -1, np.int32),
+            blocked=np.zeros(shape, np.int64),
+            waiting=np.zeros(len(start), np.int64),
+            counts=self.counts,
+        )
+        kernels.occupy(self.problem.cells, self.state, start)
+        self.unit = self.weight / math.log(span + 2)
 
     def advance(self, progress: Array) -> float:
-        temperatures = self.unit * cooling(self.HOT, self.COLD, progress)
+        temperatures = self.unit * cooling(self.hot, self.COLD, progress**self.linger)
         kernels.anneal(self.problem.cells, self.state, self.best, temperatures, self.stream)
-        return float(self.state.counts[kernels.OPEN] + 1)
+        return float(self.counts[kernels.RECORD])
 
     def answer(self) -> Array:
-        return np.nonzero(self.best.T)[1]
+        return self.best
 
 
 class ChannelAllocation(Constrained):
@@ -143,6 +163,7 @@ class ChannelAllocation(Constrained):
             gaps.indices.astype(np.uint32),
             gaps.data.astype(np.int32),
             weights=gaps @ self.demands,
+            callers=self.callers,
         )
 
     def feasible(self, answer: ArrayLike) -> bool:
@@ -162,6 +183,10 @@ class ChannelAllocation(Constrained):
 
     def bound(self) -> float:
         """The span of the busiest cell, or the calls of some cells that all disturb each other."""
+        return self._bound
+
+    @cached_property
+    def _bound(self) -> float:
         best = int(((self.demands - 1) * self.separations.diagonal()).max()) + 1
         weights = self.cells.weights
         for cell in np.argsort(-weights)[:CLIQUE_TRIES]:

@@ -95,34 +95,46 @@ def _links(chains: Array, order: Array) -> Array:
 
 
 class ScheduleAnnealer(Search):
-    """Metropolis moves along the longest path. One sweep is `MOVES` of them."""
+    """Noisy descent along the longest path, in which a pair that was just reordered must rest.
+
+    One sweep is `MOVES` moves. The best schedules of earlier runs are kept, and a run starts from a
+    blend of two, which keeps every order that they agree on.
+    """
 
     MOVES = 32
-    HOT, COLD = (0.3, 0.6), 0.2  # In units of the mean duration.
-    growth = 1.2
+    HOT, COLD = 0.2, 0.05  # In units of the mean duration.
+    KEPT = 10
+    growth = 1.01
 
     def __init__(self, problem: "JobShop", rng: np.random.Generator) -> None:
         self.problem, self.rng, self.stream = problem, rng, new_stream(rng)
         size = problem.machines.size
-        self.first_sweeps = 4 * size
+        self.first_sweeps = 3 * size
+        self.unit = float(problem.durations.mean())
         self.room = schedules.Room(
             path=np.zeros(size, np.uint32),
             moves=np.zeros((4 * size, 2), np.int64),
             starts=np.zeros(size, np.int64),
             carried=np.zeros(size, np.uint32),
             marks=np.zeros(size + 1, bool),
+            resting=np.zeros(schedules.PAIRS + 1, np.int64),
         )
-        self.best = problem.by_work_left().ravel()
-        self.record = round(problem._value(self.answer()))
+        self.kept: list[tuple[int, Array]] = []
+
+    def _priorities(self) -> Array:
+        durations = self.problem.durations
+        if len(self.kept) < self.KEPT:
+            work_left = durations[:, ::-1].cumsum(axis=1)[:, ::-1]
+            return np.asarray(self.rng.normal(-work_left, len(self.kept) * self.unit / 2))
+        first, second = (self.kept[at][1] for at in self.rng.choice(self.KEPT, 2, replace=False))
+        return np.asarray(self.rng.normal((first + second) / 2, 0.7 * self.unit))
 
     def restart(self) -> None:
-        machines, durations = self.problem.machines, self.problem.durations
+        machines = self.problem.machines
         jobs, steps = machines.shape
-        unit = float(durations.mean())
-        self.hot, self.cold = unit * self.rng.uniform(*self.HOT), unit * self.COLD
-        order = _sequence(self.answer() + self.rng.normal(0, SHAKE * unit, machines.shape))
+        order = _sequence(self._priorities())
         self.shop = schedules.Shop(
-            durations=np.append(durations, 0),
+            durations=np.append(self.problem.durations, 0),
             last=np.arange(steps - 1, jobs * steps, steps, dtype=np.uint32),
             job=_links(np.arange(jobs).repeat(steps), order),
             machine=_links(machines.ravel(), order),
@@ -130,19 +142,28 @@ class ScheduleAnnealer(Search):
             order=order.astype(np.uint32),
             rank=np.append(np.argsort(order), 0).astype(np.uint32),
         )
+        self.best, self.record = np.zeros(machines.size, np.int64), 2**62
 
     def advance(self, progress: Array) -> float:
-        temperatures = np.repeat(cooling(self.hot, self.cold, progress), self.MOVES)
+        temperatures = np.repeat(self.unit * cooling(self.HOT, self.COLD, progress), self.MOVES)
         self.record = schedules.anneal(
             self.shop, self.best, self.record, self.room, temperatures, self.stream
         )
         return self.record
 
+    def finish(self) -> float:
+        found = self.record, self.answer()
+        if len(self.kept) < self.KEPT:
+            self.kept.append(found)
+        else:
+            # It competes only with the schedule most like it, so that the others stay varied.
+            rival = np.argmin([np.abs(starts - found[1]).sum() for _, starts in self.kept])
+            if self.record <= self.kept[rival][0]:
+                self.kept[rival] = found
+        return self.record
+
     def answer(self) -> Array:
         return self.best.reshape(self.problem.machines.shape)
-
-
-SHAKE = 2
 
 
 class JobShop(Constrained):
