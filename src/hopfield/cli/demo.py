@@ -21,14 +21,14 @@ def demo(
     seed: Seed = 0,
     force: Force = False,
 ) -> None:
-    """Store the alphabet, recall it from noise and occlusion, and draw it."""
+    """Recall the alphabet from noise and occlusion, and draw it."""
     picture, film, memory_file, cue_file = (
         folder / name for name in ("demo.png", "demo.gif", "letters.npz", "cue.png")
     )
     check_outputs([picture, film, memory_file, cue_file], force, folder)
     letters = hf.io.draw_letters(ALPHABET)
     memory = hf.Hopfield().store(letters, labels=list(ALPHABET))
-    say(f"Stored {len(memory)} letters of 64x64 pixels in {memory!r}")
+    say(f"Stored {len(memory)} letters in a Hopfield network of {memory.neurons:,} neurons")
 
     word = [ALPHABET.index(letter) for letter in _WORD]
     rows = [("stored", letters[word])]

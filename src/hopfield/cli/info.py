@@ -9,6 +9,7 @@ from hopfield.cli.options import Json, MemoryFile
 from hopfield.cli.printing import print_json, print_table, say
 
 _LISTED = 30
+_CHECKED = 20_000  # The check compares every pair of patterns.
 
 
 def info(
@@ -16,11 +17,14 @@ def info(
     list_all: Annotated[
         bool, typer.Option("--list", help=f"List every pattern, not just the first {_LISTED}.")
     ] = False,
+    check: Annotated[
+        bool, typer.Option("--check", help=f"Find unstable patterns even among over {_CHECKED:,}.")
+    ] = False,
     json: Json = False,
 ) -> None:
     """Describe a memory file and list its patterns."""
     memory = hf.load(memory_file)
-    facts = _facts(memory)
+    facts = _facts(memory, len(memory) if check else _CHECKED)
     if json:
         print_json({**facts, "labels": memory.labels})
         return
@@ -35,18 +39,18 @@ def info(
             say(f"and {len(memory) - len(shown):,} more; --list shows them all")
 
 
-def _facts(memory: "hf.Memory") -> dict[str, Any]:
+def _facts(memory: "hf.Memory", most_checked: int) -> dict[str, Any]:
     form = hf.io.Form() if memory.shape is None else hf.form_of(memory)
     return {
         "model": memory.kind,
-        "settings": repr(memory),
+        "summary": repr(memory),
         "patterns": len(memory),
         "shape": memory.shape,
         "values": form.values,
         "size": form.size,
         "threshold": form.threshold,
         "columns": form.columns,
-        "unstable": memory.unstable().tolist() if len(memory) else None,
+        "unstable": memory.unstable().tolist() if 0 < len(memory) <= most_checked else None,
     }
 
 

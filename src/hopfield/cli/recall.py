@@ -67,7 +67,7 @@ def recall(
     if animate and animate.suffix.lower() != ".gif":
         raise ValueError(f"{animate} is no GIF; expected a name that ends in .gif")
     memory = hf.load(memory_file)
-    if update and not memory.two_valued:
+    if update and not isinstance(memory, hf.memories.DiscreteMemory):
         raise ValueError(f"--update is for two-valued memories, and {memory_file} is {memory.kind}")
     cues = hf.read_cues(files, memory, size=parse_size(size), header=header, labels=labels)
     asked = {"min_confidence": min_confidence, "max_steps": max_steps, "update": update}

@@ -67,7 +67,8 @@ def store(
         files, empty, size=parse_size(size), threshold=threshold, header=header, labels=labels
     )
     memory.save(output)
-    say(f"Stored {count(len(memory), 'pattern')} in {output}: {memory!r}")
+    stored = count(len(memory), "pattern")
+    say(f"Stored {stored} of shape {memory.shape} in {output} ({memory.kind})")
 
 
 def add(

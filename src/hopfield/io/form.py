@@ -80,7 +80,7 @@ def rescale(batch: Array, old: tuple[float, float], new: tuple[float, float]) ->
 def cut(batch: Array, threshold: float, values: tuple[float, float]) -> Array:
     """Make `batch` two-valued, keeping its NaN."""
     low, high = np.array(values, np.uint8 if tuple(values) == PIXEL_LEVELS else None)
-    two_valued = np.where(batch > threshold, high, low)
+    two_valued: Array = np.where(batch > threshold, high, low)
     unknown = np.isnan(batch)
     return np.where(unknown, np.nan, two_valued) if unknown.any() else two_valued
 

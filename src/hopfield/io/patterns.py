@@ -98,7 +98,7 @@ def read_patterns(
         sides = form.values or _sides(PIXEL_LEVELS if form.images else values, form.threshold)
         values, form = cut(values, form.threshold, sides), replace(form, values=sides)
     names = [label for source in sources for label in source.labels()]
-    return Patterns(np.require(values, requirements="CW"), names, sources, form)
+    return Patterns(np.require(values, requirements=["C", "W"]), names, sources, form)
 
 
 def _checked_size(size: tuple[int, int]) -> tuple[int, int]:

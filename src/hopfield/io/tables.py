@@ -28,7 +28,7 @@ from hopfield.io.table_layout import Layout, find_layout
 from hopfield.io.text import read_text
 from hopfield.kernels.threads import slices, spread
 
-_SAMPLE_CELLS, _SAMPLE_ROWS = 20_000, 12
+_SAMPLE_CELLS, _SAMPLE_ROWS = 8000, 12
 _BLOCK_CELLS = 2**18
 _COMPILED_CELLS = 2**15  # A smaller table is read before Numba would have loaded.
 _TOTALS = {"total", "totals", "grand total", "sum"}
@@ -190,8 +190,9 @@ def _read_plain(rows: list[Row], layout: Layout, decimal: str, values: Array) ->
     def read(block: slice) -> Array:
         text = SEPARATOR.join([*(row.text for row in rows[block]), ""]).encode(errors="replace")
         left = read_decimals(text, ord(SEPARATOR), ord(decimal), targets, values[block])
+        left += block.start
         advance(block.stop - block.start)
-        return left + block.start
+        return left
 
     with progress.task("Reading a table", len(rows)) as advance:
         blocks = spread(read, slices(len(rows), most=_BLOCK_CELLS // layout.width))

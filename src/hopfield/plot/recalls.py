@@ -17,7 +17,7 @@ from hopfield.plot.figures import new_axes, new_figure
 from hopfield.plot.pictures import Levels, as_rgb, extremes, pattern
 
 if TYPE_CHECKING:
-    from hopfield import Recall
+    from hopfield.memories import Recall, Trace
 
 _MOST_CUES = 64
 _MOST_FRAMES = 60

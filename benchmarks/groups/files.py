@@ -1,0 +1,120 @@
+"""Reading pattern files, saving and loading memories, and the command's start-up."""
+
+import os
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+from PIL import Image
+
+import hopfield as hf
+from benchmarks.rows import Race
+
+
+def rows(data):
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        yield images(folder / "small", "10,000 PNGs of 28×28", 10_000, (28, 28), ".png")
+        yield images(folder / "large", "40 JPEGs of 1,024×768", 40, (768, 1024, 3), ".jpg")
+        yield table(folder / "pixels.csv", "100 MB CSV of whole numbers", 784, "%d", 255)
+        yield table(folder / "vectors.csv", "100 MB CSV of decimals", 384, "%.6f", 1)
+        yield from saving(folder)
+        yield start_up(folder)
+
+
+def images(folder, what, count, shape, suffix):
+    @cache
+    def made():
+        folder.mkdir()
+        coarse = np.random.default_rng(0).integers(0, 256, (7, 7, *shape[2:]), np.uint8)
+        first = folder / f"00000{suffix}"
+        Image.fromarray(coarse).resize((shape[1], shape[0])).save(first)
+        for number in range(1, count):
+            os.link(first, folder / f"{number:05}{suffix}")
+        return folder
+
+    return Race(
+        f"Read {what}",
+        "a Pillow loop",
+        lambda: hf.read_patterns(made()).values,
+        lambda: np.stack([np.asarray(Image.open(path)) for path in sorted(made().iterdir())]),
+        np.array_equal,
+        repeats=3,
+    )
+
+
+def table(path, what, columns, style, scale):
+    @cache
+    def made():
+        np.savetxt(path, np.random.default_rng(0).random((100, columns)) * scale, style, ",")
+        block = path.read_bytes()
+        path.write_bytes(block * (10**8 // len(block)))
+        return path
+
+    return Race(
+        f"Read a {what}",
+        "pandas.read_csv",
+        lambda: hf.read_patterns(made()).values,
+        lambda: pd.read_csv(made(), header=None).to_numpy(),
+        np.allclose,
+        repeats=3,
+    )
+
+
+def saving(folder):
+    ours, theirs = folder / "memory.npz", folder / "plain.npz"
+
+    @cache
+    def made():
+        patterns = np.random.default_rng(0).standard_normal((50_000, 384), np.float32)
+        memory = hf.ModernHopfield().store(patterns, check=False)
+        memory.save(ours)
+        np.savez(theirs, patterns=patterns)
+        return memory, patterns
+
+    def save_plainly():
+        with theirs.open("wb") as file:
+            np.savez(file, patterns=made()[1])
+            file.flush()
+            os.fsync(file.fileno())
+
+    yield Race(
+        "Save 50,000 × 384 floats",
+        "np.savez and fsync",
+        lambda: made()[0].save(ours),
+        save_plainly,
+        lambda *_: np.array_equal(hf.load(ours).patterns, np.load(theirs)["patterns"]),
+    )
+    yield Race(
+        "Load them",
+        "np.load",
+        lambda: made() and hf.load(ours),
+        lambda: np.load(theirs)["patterns"],
+        lambda memory, patterns: np.array_equal(memory.patterns, patterns),
+    )
+
+
+def start_up(folder):
+    memory, cue = folder / "letters.npz", folder / "cue.png"
+
+    def python(*words):
+        return subprocess.run([sys.executable, *words], capture_output=True, check=True).stdout
+
+    @cache
+    def made():
+        letters = hf.io.draw_letters("ABC")
+        hf.DenseMemory().store(letters).save(memory)
+        hf.io.write_image(cue, hf.corrupt(letters, flips=0.1)[0])
+        return memory, cue
+
+    return Race(
+        "A small warm `hopfield recall`",
+        "`import numba`",
+        lambda: python("-m", "hopfield", "recall", *made()),
+        lambda: python("-c", "import numba"),
+        lambda printed, _: b"recalled" in printed,
+    )
