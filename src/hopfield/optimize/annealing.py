@@ -1,19 +1,21 @@
-"""Methods that run 64 replicas of a network of spins: annealing and plain descent."""
+"""Methods that run 64 replicas of a network of spins: descent, and three kinds of annealing."""
 
 import math
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import numpy as np
 
 from hopfield.arguments import Array
 from hopfield.kernels.thermal import LANES, Replicas, pack, unpack
+from hopfield.kernels.thermal.clusters import borrow_clusters
+from hopfield.optimize.landscape import Landscape
 from hopfield.optimize.problem import CHECKPOINTS, Search
 
 if TYPE_CHECKING:
     from hopfield.optimize.quadratic import Quadratic
 
-WATCHED_SWEEPS = 32
-"""Energies cost a few sweeps, so they are looked at during a run only this far apart, or more."""
+Temperatures = tuple[float, float] | None
 
 
 class Descent(Search):
@@ -23,92 +25,160 @@ class Descent(Search):
 
     def __init__(self, problem: "Quadratic", rng: np.random.Generator) -> None:
         self.problem, self.rng = problem, rng
-        self.replicas = Replicas(problem.landscape.network, LANES, rng)
-        self.leader = 0
+        self.landscape = self._landscape()
+        self.replicas = Replicas(self.landscape.network, LANES, rng)
+        self.best, self.lowest = self.replicas.state(0), math.inf
 
     def restart(self) -> None:
         self.replicas.randomize(self.rng)
 
     def advance(self, progress: Array) -> float:
         self.replicas.descend(len(progress))
-        return math.inf
+        return self.lowest
 
     def finish(self) -> float:
-        self.replicas.descend(self.problem.landscape.quench_sweeps)
-        return self._choose_leader(self.replicas.energies())
+        self.replicas.descend(self.landscape.quench_sweeps)
+        self._keep_leader()
+        return self.lowest
 
     def answer(self) -> Array:
-        return self.problem.decode(self.replicas.words & np.uint64(1 << self.leader) != 0)
+        return self.problem.decode(self.landscape.extend(self.best))
 
-    def _choose_leader(self, energies: Array) -> float:
-        self.leader = int(energies.argmin())
-        return float(energies[self.leader])
+    def _landscape(self) -> Landscape:
+        return self.problem.whole
+
+    def _keep_leader(self) -> Array:
+        """Keep the replica of lowest energy if it is the best so far. Return all the energies."""
+        energies = self.replicas.energies()
+        if energies.min() < self.lowest:
+            self.best, self.lowest = self.replicas.state(energies.argmin()), float(energies.min())
+        return energies
 
 
 class Annealing(Descent):
     """Metropolis dynamics at a falling temperature, then descent.
 
-    `temperatures=(hot, cold)` replaces the problem's own range with a geometric one.
+    `temperatures=(hot, cold)` replaces the problem's own schedule with a geometric one.
     """
 
-    first_sweeps, growth = 32, 2.0
+    growth = 2.0
+    stages = CHECKPOINTS
 
     def __init__(
-        self,
-        problem: "Quadratic",
-        rng: np.random.Generator,
-        temperatures: tuple[float, float] | None = None,
+        self, problem: "Quadratic", rng: np.random.Generator, temperatures: Temperatures = None
     ) -> None:
         super().__init__(problem, rng)
-        self.schedule = problem.landscape.schedule(temperatures)
+        self.schedule = self.landscape.schedule(temperatures)
+        self.first_sweeps = self.landscape.brief_sweeps
 
     def restart(self) -> None:
         super().restart()
-        self.checkpoint = self.unwatched = 0
+        self.stage = self.unwatched = 0
 
     def advance(self, progress: Array) -> float:
-        self.replicas.run(self.schedule(progress))
-        self.unwatched += len(progress)
-        checkpoint = int(progress[-1] * CHECKPOINTS)
-        passed, self.checkpoint = checkpoint > self.checkpoint, checkpoint
-        if not passed or self.unwatched < WATCHED_SWEEPS:
-            return math.inf
-        self.unwatched = 0
-        return self._choose_leader(self.replicas.energies())
+        for part, ends_stage in self._stages(progress):
+            temperatures = self._temperatures(part)
+            self.replicas.run(temperatures)
+            if ends_stage:
+                self._end_stage(temperatures[-1])
+        return self.lowest
+
+    def _landscape(self) -> Landscape:
+        return self.problem.core
+
+    def _temperatures(self, progress: Array) -> Array:
+        return self.schedule(progress)
+
+    def _end_stage(self, temperature: float) -> None:
+        self._keep_leader()
+
+    def _stages(self, progress: Array) -> Iterator[tuple[Array, bool]]:
+        """Cut `progress` where it reaches a multiple of 1 / `stages`, unless those come too fast.
+
+        Energies are read at the end of a stage, and that costs a few sweeps.
+        """
+        start, stage = 0, int(progress[-1] * self.stages)
+        if stage > self.stage:
+            stages = (progress * self.stages).astype(int)
+            for end in np.searchsorted(stages, np.arange(self.stage, stage), "right") + 1:
+                if self.unwatched + end - start >= 2 * self.first_sweeps:
+                    yield progress[start:end], True
+                    start, self.unwatched = end, 0
+        self.stage = stage
+        if start < len(progress):
+            self.unwatched += len(progress) - start
+            yield progress[start:], False
 
 
 class Population(Annealing):
     """Annealing in which, as it cools, replicas of low energy take the places of high ones."""
 
-    stages = 64
+    stages = 4 * CHECKPOINTS
 
     def restart(self) -> None:
         super().restart()
-        self.stage = self.since = 0
         self.weighed_at = self.schedule(np.zeros(1))[0]
 
-    def advance(self, progress: Array) -> float:
-        stages = (progress * self.stages).astype(int)
-        ends = np.flatnonzero(np.diff(stages, prepend=self.stage)) + 1
-        self.stage, start = stages[-1], 0
-        temperatures = self.schedule(progress)
-        for end in ends:
-            if self.since + end - start >= WATCHED_SWEEPS:
-                self.replicas.run(temperatures[start:end])
-                self._resample(temperatures[end - 1])
-                start, self.since = end, 0
-        self.replicas.run(temperatures[start:])
-        self.since += len(progress) - start
-        return math.inf
-
-    def _resample(self, temperature: float) -> None:
-        energies = self.replicas.energies()
-        weights = np.exp(
-            (energies.min() - energies) * (1 / temperature - 1 / self.weighed_at) * self.pressure
-        )
-        self.weighed_at = temperature
+    def _end_stage(self, temperature: float) -> None:
+        logs = self._keep_leader() * (1 / self.weighed_at - 1 / temperature)
+        weights, self.weighed_at = np.exp(logs - logs.max()), temperature
         shares = np.cumsum(weights) * (LANES / weights.sum())
         parents = np.searchsorted(shares[:-1], np.arange(LANES) + self.rng.random())
         self.replicas.words = pack(unpack(self.replicas.words)[parents], LANES)
 
-    pressure = 1.0
+
+class Recombination(Annealing):
+    """Annealing that, in long runs on sparse networks, joins the best parts of its replicas.
+
+    Such a run cools several times. After each cooling the leader borrows every cluster that another
+    replica has arranged better, and then all replicas start again from it, part way up the schedule.
+    """
+
+    max_degree = 16  # With more neighbors, the spins on which two states differ form one cluster.
+    least_sweeps = 8192  # Borrowing costs a few hundred sweeps.
+    coolings, first_share, reheat = 8, 0.25, 0.22
+
+    def restart(self) -> None:
+        super().restart()
+        self.ends: list[float] = []
+        self.began = self.top = 0.0
+        self.swept = 0
+
+    def advance(self, progress: Array) -> float:
+        if not self.swept:
+            self._plan(1 / progress[0])
+        self.swept += len(progress)
+        while len(self.ends) > 1 and progress[-1] > self.ends[0]:
+            cut = np.searchsorted(progress, self.ends[0], "right")
+            if cut:
+                super().advance(progress[:cut])
+            self._recombine()
+            progress, self.began, self.top = progress[cut:], self.ends.pop(0), self.reheat
+        return super().advance(progress)
+
+    def finish(self) -> float:
+        if self.sparse and self.swept >= self.least_sweeps:
+            self._recombine(self.best)
+        return super().finish()
+
+    def _plan(self, sweeps: float) -> None:
+        network = self.landscape.network
+        self.sparse = network.degrees.sum() <= self.max_degree * network.size
+        count = min(int(sweeps / self.least_sweeps), self.coolings) if self.sparse else 0
+        self.ends = [*np.linspace(max(1 / count, self.first_share), 1, count)] if count else [1.0]
+
+    def _temperatures(self, progress: Array) -> Array:
+        share = (progress - self.began) / (self.ends[0] - self.began)
+        return self.schedule(self.top + (1 - self.top) * share)
+
+    def _recombine(self, *others: Array) -> None:
+        replicas, matrix = self.replicas, self.landscape.matrix
+        replicas.descend(self.landscape.quench_sweeps)
+        states = unpack(replicas.words)
+        spins = 2 * states[replicas.energies().argmin()].astype(np.int8) - 1
+        queue, biases = np.empty(len(spins) + 1, np.uint32), self.landscape.network.biases
+        for other in (*states, *others):
+            donor = other.astype(np.uint8)
+            borrow_clusters(matrix.indptr, matrix.indices, matrix.data, biases, spins, donor, queue)
+        replicas.words = (spins > 0) * np.uint64(2**LANES - 1)
+        self._keep_leader()

@@ -9,7 +9,8 @@ from hopfield.arguments import Array
 from hopfield.optimize.problem import CHECKPOINTS
 from hopfield.optimize.record import Record
 
-SHORTEST_SLICE, LONGEST_SLICE = 2e-4, 0.02  # Seconds. Ctrl-C and goals act between slices.
+SHORTEST_SLICE, LONGEST_SLICE = 1e-3, 0.02  # Seconds. Ctrl-C and goals act between slices.
+FINISH_SWEEPS = 8  # A guess at what it costs to end a run, until that has been measured.
 
 
 class Driver:
@@ -88,7 +89,9 @@ class Driver:
                 self._look(cost)
 
     def _spare_seconds(self) -> float:
-        return self.deadline - self.record.elapsed() - self.finish_seconds - self.look_seconds
+        """The time left for sweeps."""
+        finish = self.finish_seconds or min(FINISH_SWEEPS * self.sweep_seconds, self.deadline / 2)
+        return self.deadline - self.record.elapsed() - finish - self.look_seconds
 
     def _must_stop(self) -> bool:
         return bool(self.record.stopped) or self._spare_seconds() < self.sweep_seconds / 2
@@ -106,7 +109,7 @@ class Driver:
         ended, count = self.record.elapsed(), len(progress)
         self.sweep_seconds = max((ended - began) / count, 1e-9)
         spare = self.deadline - ended
-        wanted = max(min(ended / 8, spare / 4, LONGEST_SLICE), SHORTEST_SLICE)
+        wanted = min(max(ended / 8, SHORTEST_SLICE), spare / 4, LONGEST_SLICE)
         self.slice_sweeps = max(min(int(wanted / self.sweep_seconds), 8 * self.slice_sweeps), 1)
         self.sweeps = self.record.sweeps[self.index] = self.sweeps + count
         self.report(count)

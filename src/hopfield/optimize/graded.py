@@ -1,13 +1,13 @@
 """The graded network: mean-field annealing."""
 
-import math
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from hopfield.arguments import Array
 from hopfield.kernels.thermal import LANES, pack
-from hopfield.optimize.annealing import Annealing
+from hopfield.optimize.annealing import Annealing, Temperatures
+from hopfield.optimize.landscape import Landscape
 
 if TYPE_CHECKING:
     from hopfield.optimize.quadratic import Quadratic
@@ -27,14 +27,15 @@ class Graded(Annealing):
         self,
         problem: "Quadratic",
         rng: np.random.Generator,
-        temperatures: tuple[float, float] | None = None,
+        temperatures: Temperatures = None,
     ) -> None:
         super().__init__(problem, rng, temperatures)
         self.warmer = WARMER if temperatures is None else 1.0
-        network, matrix = problem.landscape.network, problem.landscape.matrix
+        network, matrix = self.landscape.network, self.landscape.matrix
         self.weights = matrix.toarray() if network.full else matrix
         self.biases = network.biases[:, None]
         self.count = 16 if network.full or matrix.nnz + network.size < LARGE else 1
+        self.first_sweeps = 16
         self.stiffness = _spectral_radius(matrix, rng)
 
     def restart(self) -> None:
@@ -46,11 +47,14 @@ class Graded(Annealing):
             drive = (self.weights @ self.outputs + self.biases) / temperature + noise
             step = 1 / (1 + self.stiffness / temperature)  # Longer steps would oscillate.
             self.outputs += step * (np.tanh(drive) - self.outputs)
-        return math.inf
+        return self.lowest
 
     def finish(self) -> float:
         self.replicas.words = pack(np.tile(self.outputs.T > 0, (LANES // self.count, 1)), LANES)
         return super().finish()
+
+    def _landscape(self) -> Landscape:
+        return self.problem.whole
 
 
 def _spectral_radius(matrix: Any, rng: np.random.Generator) -> float:

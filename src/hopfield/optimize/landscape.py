@@ -9,21 +9,27 @@ from scipy import sparse
 
 from hopfield.arguments import Array, positive
 from hopfield.kernels.thermal import Network, Replicas
+from hopfield.optimize.reduction import Reduction
 
 # A spin's scale is the spread of its field over random states. Spin glasses order at about that
 # temperature, and have nearly stopped moving at an eighth of it.
 HOT, COLD = 0.85, 0.12
 GLASSY_FIELD = 1.25  # The mean field at a spin glass's local minima, in those scales.
 STRAY_SHARE = 0.1  # The most of a run given to each side of the main range of temperatures.
-QUENCH_WORK = 2**26
+BRIEF_WORK, QUENCH_WORK = 7 * 2**20, 2**25  # Bytes of couplings read.
 
 
 class Landscape:
-    """A network, and how to cool it."""
+    """A network, and how to cool it. With a `reduction`, it is the core of a larger one."""
 
-    def __init__(self, network: Network) -> None:
-        self.network = network
-        self.quench_sweeps = min(max(QUENCH_WORK // (len(network.neighbors) * 8 + 1), 3), 1000)
+    def __init__(self, couplings: Any, biases: Array, reduction: Reduction | None = None) -> None:
+        entries = couplings.tocoo()
+        network = self.network = Network(entries.row, entries.col, entries.data, biases)
+        self.reduction = reduction
+        work = (len(network.neighbors) + 8 * network.size + 256) * network.weights.itemsize
+        self.brief_sweeps = min(max(BRIEF_WORK // work, 16), 512)
+        """A run just long enough for its sweeps to cost more than starting and ending it."""
+        self.quench_sweeps = min(max(QUENCH_WORK // work, 3), 1000)
         """A bound on a final descent, which keeps it short on the largest problems."""
         self.scales = np.sqrt(network.row_sums(network.couplings**2))
         coupled = self.scales[self.scales > 0]
@@ -33,6 +39,10 @@ class Landscape:
         lead, tail = (STRAY_SHARE * min(gap / 2, 1) for gap in (top - high, low - bottom))
         self._marks = np.array([0, lead, 1 - tail, 1])
         self._log_scales = np.array([top, high, low, bottom])
+
+    def extend(self, up: Array) -> Array:
+        """A boolean state of this network as one of the whole problem."""
+        return self.reduction.extend(up) if self.reduction else up
 
     def schedule(self, temperatures: tuple[float, float] | None = None) -> Callable[[Array], Array]:
         """The temperature as a run's progress goes from 0 to 1: our own, or a given (hot, cold)."""

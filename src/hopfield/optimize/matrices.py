@@ -73,15 +73,24 @@ def _from_edges(
     return matrix, None if labels == list(range(len(labels))) else labels
 
 
+def contradiction(matrix: Any) -> tuple[int, int] | None:
+    """A pair (i, j) whose weight is given both ways and differs, if there is one."""
+    excess = (abs(matrix - matrix.T) - 1e-6 * abs(matrix)).multiply(_both_ways(matrix)).tocoo()
+    wrong = np.flatnonzero(excess.data > 0)
+    return (int(excess.row[wrong[0]]), int(excess.col[wrong[0]])) if len(wrong) else None
+
+
 def undirected(name: str, matrix: Any) -> Any:
     """The upper triangle of an undirected graph whose edges `matrix` holds either way, or both."""
-    upper, lower = sparse.triu(matrix, 1, "csr"), sparse.triu(matrix.T, 1, "csr")
-    both = (upper != 0).multiply(lower != 0)
-    excess = (abs(upper - lower) - 1e-6 * abs(upper)).multiply(both).tocoo()
-    if (excess.data > 0).any():
-        row, column = (int(ends[excess.data.argmax()]) for ends in (excess.row, excess.col))
+    if pair := contradiction(matrix):
         raise ValueError(
-            f"{name} has {matrix[row, column]:g} at ({row}, {column}), counting from 0, and "
-            f"{matrix[column, row]:g} at ({column}, {row}); expected one weight for an edge"
+            f"{name} has {matrix[pair]:g} at {pair} and {matrix[pair[::-1]]:g} at {pair[::-1]}; "
+            "expected one weight for an edge"
         )
-    return upper + (lower - lower.multiply(both))
+    total = matrix + matrix.T
+    return sparse.triu(total - total.multiply(_both_ways(matrix)) / 2, 1, "csr")
+
+
+def _both_ways(matrix: Any) -> Any:
+    listed = matrix != 0
+    return listed.multiply(listed.T)

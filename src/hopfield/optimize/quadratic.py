@@ -1,6 +1,7 @@
 """Problems over two-valued variables with pairwise costs and no constraints."""
 
 from collections.abc import Callable, Mapping
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -8,18 +9,19 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from hopfield.arguments import Array, number
-from hopfield.kernels.thermal import Network
-from hopfield.optimize.annealing import Annealing, Descent, Population
+from hopfield.optimize.annealing import Annealing, Descent, Population, Recombination
 from hopfield.optimize.graded import Graded
 from hopfield.optimize.landscape import Landscape
 from hopfield.optimize.matrices import real_array, square_matrix, undirected
 from hopfield.optimize.problem import Problem, Search
+from hopfield.optimize.reduction import Reduction
 
 
 class Quadratic(Problem):
     """A problem whose objective is the energy of a network of spins, up to scale and offset."""
 
     methods: ClassVar[Mapping[str, Callable[..., Search]]] = {
+        "recombine": Recombination,
         "anneal": Annealing,
         "population": Population,
         "descent": Descent,
@@ -30,13 +32,20 @@ class Quadratic(Problem):
 
     def __init__(self, pairs: Any, linear: Array) -> None:
         """The spins minimize s'·pairs·s + linear·s; `pairs` is sparse and upper triangular."""
-        entries = pairs.tocoo()
-        self.size = len(linear)
-        self.landscape = Landscape(Network(entries.row, entries.col, -entries.data, -linear))
+        self.size, self._couplings, self._biases = len(linear), -pairs, -linear
+        reduction = Reduction(self._couplings, self._biases)
+        self.core = Landscape(reduction.couplings, reduction.biases, reduction)
+        """The network that is left once spins with few neighbors are removed."""
 
     def __repr__(self) -> str:
-        pairs = len(self.landscape.network.couplings)
-        return f"<{type(self).__name__} of {self.size:,} variables and {pairs:,} pairs>"
+        return f"<{type(self).__name__} of {self.size:,} variables, {self._couplings.nnz:,} pairs>"
+
+    @cached_property
+    def whole(self) -> Landscape:
+        """The network with a spin for every variable."""
+        if self.core.network.size == self.size:
+            return self.core
+        return Landscape(self._couplings, self._biases)
 
     def decode(self, up: Array) -> Array:
         """The answer in which the variables marked in `up`, a boolean array, are at their top."""

@@ -11,7 +11,7 @@ from hopfield.errors import FormatError
 from hopfield.io.arrays import read_npy
 from hopfield.io.tables import read_table
 from hopfield.optimize.lines import Lines
-from hopfield.optimize.matrices import square_matrix, undirected
+from hopfield.optimize.matrices import contradiction, square_matrix, undirected
 from hopfield.optimize.quadratic import Ising, MaxCut, Qubo
 
 _HEADER = "the numbers of variables and of entries (a whole matrix goes in a .csv or .npy file)"
@@ -38,17 +38,20 @@ def read_qubo(path: Path) -> Qubo:
 
 def read_ising(path: Path) -> Ising:
     """The matrix J or a list of its entries, with the biases on its diagonal."""
-    matrix, names, _ = _read(path)
+    matrix, names, _ = _read(path, mirrored=False)
     problem = Ising(matrix - sparse.diags_array(matrix.diagonal()), matrix.diagonal())
     problem.labels = names
     return problem
 
 
-def _read(path: Path) -> tuple[Any, list[str] | None, bool]:
-    """The sparse matrix in a file, the names of its rows, and whether it came as a list."""
+def _read(path: Path, mirrored: bool = True) -> tuple[Any, list[str] | None, bool]:
+    """The sparse matrix in a file, the names of its rows, and whether it came as a list.
+
+    In a `mirrored` list, (i, j) and (j, i) are one entry.
+    """
     suffix = path.suffix.lower()
     if suffix not in (".npy", ".csv", ".tsv"):
-        return _read_entries(path), None, True
+        return _read_entries(path, mirrored), None, True
     values, names = (read_npy(path), None) if suffix == ".npy" else _read_matrix(path)
     return square_matrix("the matrix", values)[0], names, False
 
@@ -70,7 +73,7 @@ def _read_matrix(path: Path) -> tuple[Array, list[str] | None]:
     return values, names
 
 
-def _read_entries(path: Path) -> Any:
+def _read_entries(path: Path, mirrored: bool) -> Any:
     lines = Lines(path, comments=("#", "%"))
     while lines.remaining > 1 and lines.peek()[0].isalpha():
         lines.text("a title")
@@ -82,4 +85,11 @@ def _read_entries(path: Path) -> Any:
     rows, columns = lines.whole_columns(entries[:, :2], "an index", 1, size).T - 1
     lines.end(f"the {count:,} entries that the first line announces")
     weights = entries[:, 2] if weighted else np.ones(count)
-    return sparse.csr_array((weights, (rows, columns)), shape=(size, size))
+    matrix = sparse.csr_array((weights, (rows, columns)), shape=(size, size))
+    if mirrored and (clash := contradiction(matrix)):
+        listings = np.isin(rows, clash) & np.isin(columns, clash) & (rows != columns)
+        raise lines.error(
+            "this pair is also listed the other way, with another weight; expected one weight",
+            back=int(listings[::-1].argmax()),
+        )
+    return matrix

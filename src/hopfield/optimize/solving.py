@@ -1,5 +1,6 @@
 """`solve`: independent searches, on the threads or on an executor."""
 
+import inspect
 import math
 import time
 from collections.abc import Callable, Iterator
@@ -64,6 +65,8 @@ def solve(
     job = _plan(
         problem, partial(problem.methods[method], problem, **options), seconds, sweeps, target
     )
+    if options:
+        _check_options(method, problem.methods[method], options)
     if searches is None:
         searches = thread_count() if sweeps is None else FIXED_SEARCHES
     searches = int(number("searches", whole_number("searches", searches), 1, MAX_SEARCHES))
@@ -80,6 +83,15 @@ def solve(
             if not record.best:
                 raise
     return record.solution(method, _natural_end(record, searches))
+
+
+def _check_options(name: str, method: Callable[..., Any], options: dict[str, Any]) -> None:
+    signature = inspect.signature(method)
+    try:
+        signature.bind(None, None, **options)
+    except TypeError as error:
+        known = ", ".join(list(signature.parameters)[2:]) or "none"
+        raise ValueError(f"method {name!r} {error}; its settings are: {known}") from error
 
 
 def _plan(

@@ -103,6 +103,7 @@ def sweep(
     weights: Array,
     floors: Array,
     full: bool,
+    unit: float,
     limit: float,
     spins: Array,
     fields: Array,
@@ -114,9 +115,10 @@ def sweep(
     shuffled: bool,
     track_below: int,
 ) -> None:
-    """Update every spin once at each of `temperatures`, which are in the weights' units.
+    """Update every spin once at each of `temperatures`.
 
-    Spin i's field is `floors[i]` plus the `weights` of its neighbors that are up. While many spins
+    Spin i's field is `floors[i]` plus the `weights` of its neighbors that are up, in `unit`s.
+    While many spins
     move, each field is summed when needed. Once fewer than `track_below` move in a sweep, `fields`
     are kept up to date instead, so that a spin at rest in every replica costs one comparison.
     """
@@ -129,11 +131,12 @@ def sweep(
             for spin in range(count):
                 field = _gather(spin, spins, starts, neighbors, weights, floors)
                 simd.store(fields, spin * lanes, field)
+        scale = min(max(temperature / (2 * unit), 1e-30), 1e30)  # A flip costs twice the field.
         stream, busy = random_bits(key, status[SWEEPS]), 0
         for first in range(0, count, DRAWS_PER_TABLE):
             bits = random_bits(stream, ~first)
             if acceptance != DESCENT:
-                refill(table, temperature / 2, limit, acceptance, bits)
+                refill(table, scale, limit, acceptance, bits)
             for step in range(first, min(first + DRAWS_PER_TABLE, count)):
                 spin = below(random_bits(stream, step), count) if shuffled else step
                 if tracked:

@@ -101,7 +101,7 @@ def _number_format(magnitudes: Array, biases: Array, reach: Array) -> tuple[floa
     if not len(sizes):
         return 1.0, np.int8, True
     widest = reach.max()
-    if unit := _common_unit(sizes, widest / EXACT_LIMITS[np.float32]):
+    if unit := common_unit(sizes, widest / EXACT_LIMITS[np.float32]):
         fitting = (dtype for dtype, limit in EXACT_LIMITS.items() if widest / unit < limit + 0.5)
         return unit, next(fitting), True
     # Large weights may cancel, as penalties do, and the small ones must still count then.
@@ -109,7 +109,7 @@ def _number_format(magnitudes: Array, biases: Array, reach: Array) -> tuple[floa
     return float(2 ** np.ceil(np.log2(widest))), np.float64 if drowned else np.float32, False
 
 
-def _common_unit(sizes: Array, least: float) -> float | None:
+def common_unit(sizes: Array, least: float) -> float | None:
     """The largest number, if it is `least` or more, of which all `sizes` are whole multiples."""
     unit = float(sizes.min())
     while unit >= least:

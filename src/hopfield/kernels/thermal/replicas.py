@@ -50,11 +50,16 @@ class Replicas:
     @words.setter
     def words(self, words: Array) -> None:
         self._spins[:] = words[self.network.order]
-        self._status[loops.BUSY], self._status[loops.TRACKED] = self.network.size, False
+        self._forget_fields()
+
+    def state(self, lane: int | np.integer) -> Array:
+        """One replica, as a boolean array of shape (N,)."""
+        return np.asarray(self.words & self._spins.dtype.type(1 << int(lane)) != 0)
 
     def randomize(self, rng: np.random.Generator) -> None:
         """Put every replica in a random state."""
-        self.words = rng.integers(2**self.lanes, size=self.network.size, dtype=self._spins.dtype)
+        self._spins = rng.integers(2**self.lanes, size=self.network.size, dtype=self._spins.dtype)
+        self._forget_fields()
 
     def run(
         self, temperatures: Array, acceptance: str = "metropolis", shuffled: bool = False
@@ -63,9 +68,9 @@ class Replicas:
 
         A sweep visits the spins by number, or if `shuffled` picks N with replacement.
         """
-        with np.errstate(over="ignore"):
-            scaled = np.clip(temperatures / self.network.unit, 1e-30, 1e30)
-        self._sweep(scaled, ACCEPTANCE[acceptance], shuffled)
+        self._sweep(
+            np.ascontiguousarray(temperatures, np.float64), ACCEPTANCE[acceptance], shuffled
+        )
 
     def descend(self, sweeps: int) -> bool:
         """Flip only what lowers the energy, for up to `sweeps`. Return whether all are at rest."""
@@ -87,11 +92,14 @@ class Replicas:
         fields[self.network.order] = self._fields[: len(fields)]
         return fields * self.network.unit
 
+    def _forget_fields(self) -> None:
+        self._status[loops.BUSY], self._status[loops.TRACKED] = self.network.size, False
+
     def _sweep(self, temperatures: Array, acceptance: int, shuffled: bool) -> None:
         network = self.network
         loops.sweep(
             *(network.starts, network.neighbors, network.weights, network.floors),
-            *(network.full, network.limit),
+            *(network.full, network.unit, network.limit),
             *(self._spins, self._fields, self._table, self._status, self._key),
             *(temperatures, acceptance, shuffled, self._track_below),
         )
