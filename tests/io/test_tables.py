@@ -139,6 +139,15 @@ def test_a_long_table_reads_as_a_short_one(read, mark):
     assert long.names == short.names * 3000
 
 
+def test_quoted_decimal_commas_do_not_join_plain_cells(read):
+    assert read('"1,5",2,3\n4,5,6\n' * 6000).values[-2:].tolist() == [[1.5, 2, 3], [4, 5, 6]]
+
+
+def test_a_short_row_far_down_a_long_table_is_found(read):
+    with pytest.raises(FormatError, match="row 20001 ends at column 1"):
+        read("a,1,0\n" * 20_000 + "b\n" + "c,1,0\n" * 50)
+
+
 def test_a_mistake_far_down_a_long_table_is_found(read):
     with pytest.raises(FormatError, match="row 3001, column 100 holds 'l'"):
         read(("1," * 99 + "0\n") * 3000 + "1," * 99 + "l\n")

@@ -6,8 +6,8 @@ from hopfield.kernels.decimals import read_decimals
 
 def read(cells):
     values = np.empty((len(cells), 1))
-    text = "".join(f"name\x01{cell}\x01" for cell in cells).encode()
-    return values[:, 0], read_decimals(text, 1, ord("."), np.array([-1, 0]), values)
+    lines = [f"name;{cell}" for cell in cells]
+    return values[:, 0], read_decimals(lines, ";" * len(lines), ".", np.array([-1, 0]), values)
 
 
 @pytest.mark.parametrize("style", ["{!r}", "{:.18e}", "{:.6f}", "{:+.9E}", " {:.0f} "])
@@ -28,5 +28,5 @@ def test_marks_for_unknown_give_nan():
 
 def test_whatever_is_in_doubt_is_left():
     cells = ["-", ".", "1e", "1e+", "1.2.3", "1 2", "e5", "1,5", "N", "nano", "??", "é", "1e999"]
-    cells += ["9007199254740993", "1" * 20, "1e" + "0" * 30]
+    cells += ["9007199254740993", "1;2", "1" * 20, "1e" + "0" * 30]
     assert read(cells)[1].tolist() == list(range(len(cells)))

@@ -17,7 +17,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Seed = Annotated[int, typer.Option(min=0, help="The seed of every random choice.")]
 PatternFiles = Annotated[
     list[Path],
-    typer.Argument(metavar="FILES...", help="Images, folders of images, CSV, TSV, .npy or IDX."),
+    typer.Argument(metavar="FILES", help="Images, folders of images, CSV, TSV, .npy or IDX."),
 ]
 Size = Annotated[str | None, typer.Option(metavar="WxH", help="Scale images to this size.")]
 Header = Annotated[

@@ -27,7 +27,7 @@ def recall(
     memory_file: MemoryFile,
     cue_files: Annotated[
         list[Path],
-        typer.Argument(metavar="CUES...", help="Files as for `store`. Empty cells are unknown."),
+        typer.Argument(metavar="CUES", help="Files as for `store`. Empty cells are unknown."),
     ],
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="A file or a folder for the answers.")

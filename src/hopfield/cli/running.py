@@ -7,7 +7,7 @@ import pkgutil
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import Annotated
 
 import typer
@@ -31,7 +31,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A label may be in any script.
     try:
-        with _notices(), show_progress():
+        with _notices(), show_progress() if sys.stderr.isatty() else nullcontext():
             command = typer.main.get_command(_application(words[0]))
             status = command.main(words, prog_name="hopfield", standalone_mode=False)
             sys.stdout.flush()

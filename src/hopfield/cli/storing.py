@@ -92,7 +92,7 @@ def forget(
     memory_file: MemoryFile,
     patterns: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[PATTERNS]...", help="Labels, or indices as `info` lists them."),
+        typer.Argument(metavar="PATTERNS", help="Labels, or indices as `info` lists them."),
     ] = None,
     label: Annotated[
         list[str] | None, typer.Option(help="A label, even if it is a number. Repeatable.")

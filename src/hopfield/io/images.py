@@ -1,7 +1,6 @@
 """Pictures as arrays from 0 (black) to 255 (white), the same however they were saved."""
 
 import warnings
-from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -34,7 +33,7 @@ def read_image(path: FilePath, size: tuple[int, int] | None = None, holes: bool 
     Transparent pixels are paper, or with `holes` they are unknown (NaN). Around ink of a single
     color they are always paper, and in a file from `write_image` they are always unknown.
     """
-    with Path(path).open("rb") as file:
+    with open(path, "rb") as file:  # noqa: PTH123 (a Path costs a tenth of a small PNG)
         try:
             image: Image.Image = Image.open(file, formats=_FORMATS)
             if image.format != "MPO" and getattr(image, "is_animated", False):

@@ -12,11 +12,10 @@ from typing import Literal, NamedTuple
 import clevercsv
 
 SEPARATOR = "\x01"
-"""What stands between the cells of a `Row`, so that later steps meet no quotes or dialects."""
+"""What stands between the cells of a `Row` once its quotes or its padding are gone."""
 
 _DELIMITERS = [",", ";", "\t", "|", " "]
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 30, 4000
-_BLANK = re.compile(rf"[\s{SEPARATOR}]*")
 _UNKNOWN = {"", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _WORDS = {"true": 1.0, "false": 0.0, "inf": math.inf, "+inf": math.inf, "-inf": -math.inf}
 _POINT_DIGITS = r"(\d+|[1-9]\d{0,2}([, ']\d{3})+)(\.\d*)?|\.\d+"
@@ -35,10 +34,18 @@ class Row(NamedTuple):
 
     line: int
     text: str
+    separator: str
 
     @property
     def cells(self) -> list[str]:
-        return [cell.strip() for cell in self.text.split(SEPARATOR)]
+        return [cell.strip() for cell in self.text.split(self.separator)]
+
+    @property
+    def width(self) -> int:
+        return self.text.count(self.separator) + 1
+
+    def cell(self, place: int) -> str:
+        return "".join(self.text.split(self.separator, place + 1)[place : place + 1]).strip()
 
 
 def find_delimiter(lines: list[str]) -> str | None:
@@ -55,18 +62,18 @@ def find_delimiter(lines: list[str]) -> str | None:
 
 def split_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
     """Yield the rows of `lines` that are not blank. A quoted cell may span several lines."""
-    numbered = enumerate(lines, 1)
+    numbered, blank = enumerate(lines, 1), re.compile(rf"[\s{delimiter}{SEPARATOR}]*")
     for number, line in numbered:
         if '"' in line:
             rest = (" " + later for _, later in numbered)
             reader = csv.reader(chain([line], rest), delimiter=delimiter, skipinitialspace=True)
-            text = SEPARATOR.join(next(reader))
+            row = Row(number, SEPARATOR.join(next(reader)), SEPARATOR)
         elif delimiter == " ":
-            text = SEPARATOR.join(line.split())
+            row = Row(number, SEPARATOR.join(line.split()), SEPARATOR)
         else:
-            text = line.replace(delimiter, SEPARATOR)
-        if not _BLANK.fullmatch(text):
-            yield Row(number, text)
+            row = Row(number, line, delimiter)
+        if not blank.fullmatch(row.text):
+            yield row
 
 
 @lru_cache(maxsize=2**12)

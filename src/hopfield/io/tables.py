@@ -86,7 +86,7 @@ def read_table(
         rows = list(split_rows(lines, delimiter))
         del lines
         layout = find_layout([row.cells for row in _sample(rows)], header, labels)
-        rows = [_evened(row, layout) for row in rows[layout.start :]]
+        del rows[: layout.start]
         if not rows:
             raise ValueError("it holds a header and no rows")
         decimal = _find_decimal(rows, layout, delimiter)
@@ -100,11 +100,11 @@ def read_table(
         warnings.warn(f"{path}: {name} holds text, and is left out", stacklevel=2)
     names = None
     if (column := layout.name_column) is not None:
-        names = [unguarded(row.text.split(SEPARATOR, column + 1)[column].strip()) for row in rows]
+        names = [unguarded(row.cell(column)) for row in rows]
         if _ends_in_totals(values, names[-1]):
             warnings.warn(f"{path}: the totals in row {rows[-1].line} are left out", stacklevel=2)
             values, names, rows = values[:-1], names[:-1], rows[:-1]
-    first = rows[0].cells
+    first = _evened(rows[0], layout)
     bare = [not (headings[place] or first[place]) for place in layout.value_columns]
     kept = _without_empty_edges(values, bare, width)
     places = layout.value_columns[kept]
@@ -121,8 +121,8 @@ def read_table(
 
 
 def _sample(rows: list[Row]) -> list[Row]:
-    width = rows[-1].text.count(SEPARATOR) + 1 if rows else 1
-    titles = next((n for n, row in enumerate(rows) if 2 * row.text.count(SEPARATOR) >= width), 0)
+    width = rows[-1].width if rows else 1
+    titles = next((n for n, row in enumerate(rows) if 2 * row.width > width), 0)
     return rows[: titles + max(_SAMPLE_ROWS, _SAMPLE_CELLS // width)]
 
 
@@ -130,21 +130,21 @@ def _locate(line: int, place: int, heading: object) -> str:
     return f"row {line}, column {place}" + f" ({heading})" * bool(heading)
 
 
-def _evened(row: Row, layout: Layout) -> Row:
-    """Return `row` with just the table's columns, forgiving separators at its end."""
-    count = row.text.count(SEPARATOR) + 1
-    if count == layout.width:
-        return row
+def _evened(row: Row, layout: Layout) -> list[str]:
+    """Return a cell for each of the table's columns, forgiving separators at the row's end."""
     cells = row.cells
-    if count < layout.least_width or any(cells[layout.width :]):
-        raise ValueError(f"row {row.line} ends at column {count}; expected {layout.least_width}")
-    return Row(row.line, SEPARATOR.join((cells + [""] * layout.width)[: layout.width]))
+    if len(cells) < layout.least_width or any(cells[layout.width :]):
+        raise ValueError(
+            f"row {row.line} ends at column {len(cells)}; expected {layout.least_width}"
+        )
+    return cells[: layout.width] + [""] * (layout.width - len(cells))
 
 
 def _find_decimal(rows: list[Row], layout: Layout, delimiter: str) -> str:
     def numbers_with(mark: str) -> Iterator[str]:
-        for row in islice((row for row in rows if mark in row.text), 1000):
-            cells = row.cells
+        marked = (row for row in rows if mark != row.separator and mark in row.text)
+        for row in islice(marked, 1000):
+            cells = _evened(row, layout)
             yield from (cells[place] for place in layout.value_columns if mark in cells[place])
 
     example = next((cell for cell in numbers_with(",") if kind(cell) == "number"), None)
@@ -188,8 +188,8 @@ def _read_plain(rows: list[Row], layout: Layout, decimal: str, values: Array) ->
     targets[layout.value_columns] = range(len(layout.value_columns))
 
     def read(block: slice) -> Array:
-        text = SEPARATOR.join([*(row.text for row in rows[block]), ""]).encode(errors="replace")
-        left = read_decimals(text, ord(SEPARATOR), ord(decimal), targets, values[block])
+        _, texts, separators = zip(*rows[block], strict=True)
+        left = read_decimals(texts, "".join(separators), decimal, targets, values[block])
         left += block.start
         advance(block.stop - block.start)
         return left
@@ -200,7 +200,7 @@ def _read_plain(rows: list[Row], layout: Layout, decimal: str, values: Array) ->
 
 
 def _read_cells(row: Row, layout: Layout, decimal: str) -> list[float]:
-    cells, values = row.cells, []
+    cells, values = _evened(row, layout), []
     for place in layout.value_columns:
         if (value := read_number(cells[place], decimal)) is None:
             where = _locate(row.line, place + 1, layout.headings and layout.headings[place])

@@ -1,5 +1,6 @@
 """Reading millions of plain decimal numbers, each to the float that `float` would give."""
 
+from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 
@@ -10,22 +11,26 @@ from hopfield.kernels.jit import bare_kernel, inline
 
 _MOST_EXPONENT = 100
 _MOST_DIGITS = 19  # What 64 bits hold.
-_SPACE, _PLUS, _MINUS, _ZERO, _QUESTION, _A, _E, _N = b" +-0?aen"
+_NEWLINE, _SPACE, _PLUS, _MINUS, _ZERO, _QUESTION, _A, _E, _N = b"\n +-0?aen"
 _LOWER_CASE = 32
 
 
-def read_decimals(text: bytes, end: int, mark: int, targets: Array, values: Array) -> Array:
-    """Fill `values` (rows, columns) from `text`, and return the rows that were not plain.
+def read_decimals(
+    lines: Sequence[str], separators: str, mark: str, targets: Array, values: Array
+) -> Array:
+    """Fill `values` (lines, columns) from `lines`, and return the lines that were not plain.
 
     Args:
-        text: For each row, exactly `len(targets)` cells, each followed by `end`.
-        end: A control character.
+        lines: Rows of cells, with no line end among them.
+        separators: For each line, the ASCII character between its cells.
         mark: The decimal mark.
-        targets: For each cell of a row, its column in `values`, or -1 to skip it.
+        targets: For each cell that a line must have, its column in `values`, or -1 to skip it.
         values: An empty cell, `?`, `NA` and `NaN` give NaN.
     """
-    plain = np.ones(len(values), np.bool_)
-    _read(np.frombuffer(text, np.uint8), end, mark, targets, _powers_of_ten(), values, plain)
+    text = np.frombuffer("\n".join([*lines, ""]).encode(errors="replace"), np.uint8)
+    plain = np.ones(len(lines), np.bool_)
+    between = np.frombuffer(separators.encode(), np.uint8)
+    _read(text, between, ord(mark), targets, _powers_of_ten(), values, plain)
     return np.flatnonzero(~plain)
 
 
@@ -38,29 +43,45 @@ def _powers_of_ten() -> Array:
 
 @bare_kernel
 def _read(
-    text: Array, end: int, mark: int, targets: Array, powers: Array, values: Array, plain: Array
+    text: Array,
+    between: Array,
+    mark: int,
+    targets: Array,
+    powers: Array,
+    values: Array,
+    plain: Array,
 ) -> None:
     at = 0
-    for row in range(len(values)):
-        for target in targets:
-            if target >= 0:
-                while _byte(text, at) == _SPACE:
+    for row in range(len(plain)):
+        separator = between[row]
+        own_mark = -1 if mark == separator else mark
+        for cell in range(len(targets)):
+            if targets[cell] < 0:
+                while _byte(text, at) != separator and _byte(text, at) != _NEWLINE:
                     at += 1
-                value, stop = _number(text, at, mark, powers)
-                at = stop if stop > at else _past_unknown(text, at)
-                while _byte(text, at) == _SPACE:
+            else:
+                at = _past_spaces(text, at)
+                values[row, targets[cell]], stop = _number(text, at, own_mark, powers)
+                at = _past_spaces(text, stop if stop > at else _past_unknown(text, at))
+            if _byte(text, at) != (separator if cell < len(targets) - 1 else _NEWLINE):
+                plain[row] = False
+                while _byte(text, at) != _NEWLINE:
                     at += 1
-                values[row, target] = value
-                if _byte(text, at) != end:
-                    plain[row] = False
-            while _byte(text, at) != end:
                 at += 1
+                break
             at += 1
 
 
 @inline
 def _byte(text: Array, at: int) -> int:
     return int(text[np.uint64(at)])  # An unsigned index is not checked for wrapping around.
+
+
+@inline
+def _past_spaces(text: Array, at: int) -> int:
+    while _byte(text, at) == _SPACE:
+        at += 1
+    return at
 
 
 @inline
@@ -107,6 +128,8 @@ def _number(text: Array, start: int, mark: int, powers: Array) -> tuple[float, i
         exponent += direction * int(np.int64(power))
     if count > _MOST_DIGITS or abs(exponent) > _MOST_EXPONENT:
         return np.nan, start
+    if count <= 15 and exponent == 0:
+        return sign * float(np.int64(digits)), at
     if count <= 15 and -22 <= exponent <= 0:  # Both floats are exact, so one rounding happens.
         return sign * (float(digits) / powers[_MOST_EXPONENT - exponent, 0]), at
     row = _MOST_EXPONENT + exponent
