@@ -9,62 +9,61 @@ from typing import NamedTuple
 import numpy as np
 
 from hopfield.arguments import Array
+from hopfield.kernels import simd
 from hopfield.kernels.constrained.chance import below
 from hopfield.kernels.jit import bare_kernel, inline
-from hopfield.kernels.simd import load, multiply_add, store
 
-LANES = 8
+EXCESS, TEMPERATURE = 0, 1
+GAIN = 0.01  # How much of the temperature one sweep may add, or about a quarter of what it may cut.
+HOTTEST = 1e250
 
 
 class Couplings(NamedTuple):
     """Item j at place b adds `Σ_t items[t, j, i] * places[t, b, a]` to the field of (i, a)."""
 
     items: Array  # (terms, n, n)
-    places: Array  # (terms, n, n padded to LANES)
+    places: Array  # (terms, n, n padded to whole vectors)
     item_pairs: Array  # (n, n): a matrix plus its transpose, with a zero diagonal
     place_pairs: Array
 
 
+class State(NamedTuple):
+    """A permutation, and what follows from it."""
+
+    order: Array  # (n,): the place of each item
+    fields: Array  # (n, n padded)
+    best: Array
+    levels: Array  # How much more `order` costs than `best`, and the temperature.
+    noise: Array  # Many exponential variates, which saves a logarithm for each swap.
+
+
 @inline
-def _swap(couplings: Couplings, order: Array, fields: Array, r: int, s: int, moved: Array) -> None:
-    items, places = couplings.items, couplings.places
-    width = fields.shape[1]
+def _swap(couplings: Couplings, state: State, r: int, s: int) -> None:
+    items, places, _, _ = couplings
+    order, fields = state.order, state.fields
+    count, width, lanes = len(order), fields.shape[1], simd.BYTES // fields.itemsize
     for term in range(len(items)):
-        arrives, leaves = (
-            (term * len(order) + order[s]) * width,
-            (term * len(order) + order[r]) * width,
-        )
-        for a in range(0, width, LANES):
-            store(moved, a, load(places, arrives + a) - load(places, leaves + a))
-        for i in range(len(order)):
-            weight = items[term, r, i] - items[term, s, i]
-            if weight:
-                for a in range(0, width, LANES):
-                    at = i * width + a
-                    store(fields, at, multiply_add(load(moved, a), weight, load(fields, at)))
+        arrives, leaves = (term * count + order[s]) * width, (term * count + order[r]) * width
+        for a in range(0, width, lanes):
+            change = simd.load(places, arrives + a) - simd.load(places, leaves + a)
+            for i in range(np.uint64(count)):
+                weight, at = items[term, r, i] - items[term, s, i], np.int64(i) * width + a
+                simd.store(fields, at, simd.multiply_add(change, weight, simd.load(fields, at)))
     order[r], order[s] = order[s], order[r]
 
 
 @bare_kernel
-def anneal(
-    couplings: Couplings,
-    order: Array,
-    fields: Array,
-    best: Array,
-    excess: float,
-    temperatures: Array,
-    noise: Array,
-    moved: Array,
-    stream: Array,
-) -> float:
-    """Offer every swap once at each temperature; return how much more `order` costs than `best`.
+def anneal(couplings: Couplings, state: State, rates: Array, stream: Array) -> None:
+    """Offer every swap once for each rate: the number of uphill swaps that a sweep should accept.
 
-    `noise` holds many exponential variates, which saves a logarithm for each swap. `moved` is
-    working space, as long as a row of `fields`.
+    A thermostat holds the temperature to that, so it suits any scale of costs, and rises in a
+    valley until the state escapes.
     """
+    order, fields, best, levels, noise = state
     count = np.uint64(len(order))
     item_pairs, place_pairs = couplings.item_pairs, couplings.place_pairs
-    for temperature in temperatures:
+    for rate in rates:
+        climbs, temperature = 0, noise.dtype.type(levels[TEMPERATURE] * (rate > 0))
         for r in range(count):
             drawn = np.uint64(below(stream, len(noise) - len(order)))
             for s in range(r):
@@ -75,10 +74,12 @@ def anneal(
                     + item_pairs[r, s] * place_pairs[here, there]
                 )
                 if change < temperature * noise[drawn + s]:
-                    _swap(couplings, order, fields, r, s, moved)
-                    excess += change
-                    if excess < 0:
-                        excess = 0.0
+                    _swap(couplings, state, r, s)
+                    climbs += change > 0
+                    levels[EXCESS] += change
+                    if levels[EXCESS] < 0:
+                        levels[EXCESS] = 0
                         for i in range(count):
                             best[i] = order[i]
-    return excess
+        lack = max((rate - climbs) / max(rate, 1), -4)
+        levels[TEMPERATURE] = min(levels[TEMPERATURE] * (1 + GAIN * lack), HOTTEST)

@@ -30,7 +30,7 @@ class HopfieldTank(Search):
         self.squares = self.columns.power(2).sum(axis=1)
         sizes = np.diff(energy.rules.indptr)
         # Any wider, and the state in which all of a group are equally active would be stable.
-        self.width = self.penalty / (WIDTH * sizes.max(initial=1))
+        self.width = self.penalty / (8 * sizes.max(initial=1))
         groups = energy.rules[: energy.groups]
         shares = (energy.totals[: energy.groups] / sizes[: energy.groups]) @ groups
         self.middle = np.where((shares > 0) & (shares < 1), shares, 0.5)
@@ -73,9 +73,6 @@ class HopfieldTank(Search):
         return self.energy.decode((self.inputs > 0).astype(np.int64))
 
 
-WIDTH = 8
-
-
 class MeanField(Search):
     """Mean-field annealing: a softmax keeps each group's total while the gain slowly rises.
 
@@ -85,17 +82,20 @@ class MeanField(Search):
 
     first_sweeps = 200
     growth = 1.05
-    DAMPING = 0.3
-    COOLING = 60.0
-    FEEDBACK = 2.0
+    LONGEST_STEP = 0.3
+    COOLING = 80.0
+    # Each run draws its self-excitation and its noise up to these, in units of the temperature.
+    FEEDBACK, NOISE = 2.0, 5.0
 
     def __init__(self, problem: Constrained, rng: np.random.Generator) -> None:
         self.problem, self.rng = problem, rng
         self.record = math.inf
         self.best: Array | None = None
+        self.rounded: Array | None = None
         self._prepare()
 
     def _prepare(self) -> None:
+        """Build the network that may beat the record, and find its temperatures."""
         self.energy = energy = self.problem.network(self.record)
         self.groups, self.others = energy.rules[: energy.groups], energy.rules[energy.groups :]
         self.sizes = np.diff(self.groups.indptr)
@@ -138,14 +138,10 @@ class MeanField(Search):
     def restart(self) -> None:
         self.multipliers[:] = 0
         self.feedback = self.rng.uniform(0, self.FEEDBACK)
-        self.noise = self.rng.uniform(0.1, NOISE)
+        self.noise = self.rng.uniform(0, self.NOISE)
         self.drive = np.zeros(self.energy.size)
-        self.start = self.hot
-        if (
-            self.best is not None
-            and len(self.best) == len(self.drive)
-            and self.rng.random() < REHEAT
-        ):
+        self.start, self.step, self.change = self.hot, self.LONGEST_STEP, self.drive.copy()
+        if self.best is not None and len(self.best) == len(self.drive) and self.rng.random() < 0.5:
             self.start = float(cooling(self.hot, self.cold, self.rng.uniform(0.2, 0.7, 1))[0])
             self.drive = self.best * 4
         self.activity = self._activate(self.drive)
@@ -153,9 +149,14 @@ class MeanField(Search):
     def advance(self, progress: Array) -> float:
         for temperature in cooling(self.start, self.cold, progress):
             goal = self.feedback * self.activity - self._slope(self.activity) / temperature
-            self.drive += self.DAMPING * (goal - self._pull() - self.drive)
-            self.drive += self.noise * (self.rng.random(len(goal)) - 0.5)
-            self.activity = self._activate(self.drive)
+            self.drive += self.step * (goal - self._pull() - self.drive)
+            self.drive += self.noise * math.sqrt(self.step) * (self.rng.random(len(goal)) - 0.5)
+            activity = self._activate(self.drive)
+            change, last = activity - self.activity, self.change
+            # Neurons that all move at once can overshoot, and then swing to and fro.
+            swings = change @ last < -0.6 * np.linalg.norm(change) * np.linalg.norm(last)
+            self.step = self.step / 2 if swings else min(self.step * 1.05, self.LONGEST_STEP)
+            self.activity, self.change = activity, change
         self.rounded = None
         return math.inf
 
@@ -169,9 +170,5 @@ class MeanField(Search):
 
     def answer(self) -> Array:
         if self.rounded is None:
-            self.rounded: Array | None = self.energy.round(self.activity)
+            self.rounded = self.energy.round(self.activity)
         return self.rounded
-
-
-NOISE = 1.5
-REHEAT = 0.5

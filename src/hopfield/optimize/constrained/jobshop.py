@@ -59,7 +59,8 @@ class ScheduleEnergy(Energy):
         for machine in np.unique(machines):
             sharing = np.flatnonzero(machines == machine)
             pairs += [(a, b, -self.durations[b]) for a in sharing for b in sharing if a < b]
-        rows, columns, count = [], [], 0
+        rows, columns, weights, count = [], [], [], 0
+        unit = max(self.durations.mean(), 1)
         for a, b, too_late in pairs:
             first, second = (self.firsts[one] + np.arange(self.widths[one]) for one in (a, b))
             lags = self.times[second] - self.times[first, None]
@@ -67,7 +68,10 @@ class ScheduleEnergy(Energy):
             check_couplings(count := count + len(at))
             rows.append(first[at])
             columns.append(second[to])
-        entries = np.ones(count), (np.concatenate(rows), np.concatenate(columns))
+            # Deeper clashes weigh more, which tells graded neurons which way to move.
+            depths = np.minimum(self.durations[a] - lags[at, to], lags[at, to] - too_late)
+            weights.append(1 + (depths - 1) * 4 // unit)
+        entries = np.concatenate(weights), (np.concatenate(rows), np.concatenate(columns))
         return sparse.csr_array(entries, shape=(self.size, self.size))
 
     def decode(self, bits: Array) -> Array:

@@ -4,12 +4,12 @@ from collections.abc import Callable, Mapping
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from hopfield.arguments import Array
+from hopfield.kernels import simd
 from hopfield.kernels.constrained import assignments
 from hopfield.kernels.constrained.chance import new_stream
-from hopfield.kernels.simd import aligned_zeros
 from hopfield.optimize.constrained.base import Constrained, cooling
 from hopfield.optimize.constrained.graded import HopfieldTank
 from hopfield.optimize.constrained.permutations import (
@@ -24,90 +24,73 @@ from hopfield.optimize.problem import Search
 MAX_ITEMS = 2048
 
 
-def _padded(array: Array) -> Array:
-    """A copy whose rows start on cache lines."""
+def _padded(array: Array, dtype: DTypeLike) -> Array:
+    """A copy whose rows are whole vectors."""
     *rest, width = array.shape
-    copy = aligned_zeros((*rest, -(-width // assignments.LANES) * assignments.LANES), np.float64)
+    lanes = simd.BYTES // np.dtype(dtype).itemsize
+    copy = simd.aligned_zeros((*rest, -(-width // lanes) * lanes), dtype)
     copy[..., :width] = array
     return copy
 
 
 def _couplings(flows: Array, distances: Array) -> assignments.Couplings:
+    """The energy's terms, in single precision where every field is then still exact."""
+    whole = not (flows % 1).any() and not (distances % 1).any()
+    reach = np.abs(distances).max() * (np.abs(flows).sum(axis=0) + np.abs(flows).sum(axis=1)).max()
+    dtype = np.float32 if whole and 8 * reach < 2**24 else np.float64
     items, places = without_diagonal(flows), without_diagonal(distances)
     item_pairs, place_pairs = items + items.T, places + places.T
-    if np.array_equal(items, items.T) or np.array_equal(places, places.T):
-        terms = [item_pairs / 2], [place_pairs]
+    if np.array_equal(items, items.T):
+        terms = [items], [place_pairs]
+    elif np.array_equal(places, places.T):
+        terms = [item_pairs], [places]
     else:
         terms = [items, items.T], [places, places.T]
     return assignments.Couplings(
-        np.array(terms[0], order="C"), _padded(np.array(terms[1])), item_pairs, place_pairs
+        np.array(terms[0], dtype, order="C"),
+        _padded(np.array(terms[1]), dtype),
+        np.ascontiguousarray(item_pairs, dtype),
+        np.ascontiguousarray(place_pairs, dtype),
     )
 
 
 class SwapAnnealer(Search):
-    """Metropolis swaps. One sweep offers every pair once."""
+    """Metropolis swaps under a thermostat. One sweep offers every pair once."""
 
-    HOT, COLD = (0.03, 0.15), 0.002  # The share of a local minimum's uphill swaps that is accepted.
-    first_sweeps = 256
+    # Uphill swaps per sweep and item. Each run draws its own from these ranges.
+    HOT, COLD = (0.08, 4.0), (0.01, 0.06)
+    first_sweeps = 512
     growth = 1.1
 
     def __init__(self, problem: "Qap", rng: np.random.Generator) -> None:
         self.problem, self.rng, self.stream = problem, rng, new_stream(rng)
-        self.couplings = _couplings(problem.flows, problem.distances)
+        self.couplings = couplings = _couplings(problem.flows, problem.distances)
         self.line = np.outer(np.diag(problem.flows), np.diag(problem.distances))
-        self.noise = rng.standard_exponential(2**12 + problem.size)
-        self.moved = _padded(np.zeros(problem.size))
-        self.best = rng.permutation(problem.size).astype(np.uint32)
-
-    def _fields(self, order: Array) -> Array:
-        items, places = self.couplings.items, self.couplings.places[:, order, : len(order)]
-        fields: Array = (items.transpose(0, 2, 1) @ places).sum(axis=0) + self.line
-        return fields
-
-    def _rises(self, order: Array) -> Array:
-        """What the uphill swaps from `order` would cost; a sample of them if they are many."""
-        fields = self._fields(order)[:, order]
-        moves = fields - np.diag(fields)[:, None]
-        pairs = self.couplings.item_pairs * self.couplings.place_pairs[np.ix_(order, order)]
-        changes = np.triu(moves + moves.T + pairs, 1)
-        rises: Array = changes[changes > 1e-13 * np.abs(fields).max()]
-        return rises[:: 1 + len(rises) // 2000]
+        self.noise = rng.standard_exponential(2**11 + problem.size, couplings.items.dtype)
 
     def restart(self) -> None:
-        # Temperatures are read off the last run's answer, so they follow the valleys' own scale.
-        rises = self._rises(self.best)
-        self.hot = self.cold = 0.0
-        if len(rises):
-            grid = np.geomspace(rises.min() / 10, rises.max(), 32)
-            shares = np.exp(-rises / grid[:, None]).mean(axis=1)
-            wanted = np.log([self.rng.uniform(*self.HOT), self.COLD])
-            self.hot, self.cold = np.exp(np.interp(wanted, np.log(shares), np.log(grid)))
-        self.order = self.rng.permutation(self.problem.size).astype(np.uint32)
-        self.fields = _padded(self._fields(self.order))
-        self.best, self.excess = self.order.copy(), 0.0
+        size, items, places = self.problem.size, self.couplings.items, self.couplings.places
+        order = self.rng.permutation(size).astype(np.uint32)
+        fields = (items.transpose(0, 2, 1) @ places[:, order, :size]).sum(axis=0) + self.line
+        # The thermostat's first guess: a fraction of what moving one item changes at random.
+        unusual = fields - fields.mean(axis=0)
+        levels = np.array([0, np.abs(unusual - unusual.mean(axis=1, keepdims=True)).mean() / 2])
+        padded = _padded(fields, items.dtype)
+        self.state = assignments.State(order, padded, order.copy(), levels, self.noise)
+        self.hot, self.cold = np.exp(self.rng.uniform(*np.log([self.HOT, self.COLD]).T))
 
-    def _run(self, temperatures: Array) -> float:
-        self.excess = assignments.anneal(
-            self.couplings,
-            self.order,
-            self.fields,
-            self.best,
-            self.excess,
-            temperatures,
-            self.noise,
-            self.moved,
-            self.stream,
-        )
-        return self.problem._value(self.best)
+    def _run(self, rates: Array) -> float:
+        assignments.anneal(self.couplings, self.state, rates, self.stream)
+        return self.problem._value(self.state.best)
 
     def advance(self, progress: Array) -> float:
-        return self._run(cooling(self.hot, self.cold, progress))
+        return self._run(self.problem.size * cooling(self.hot, self.cold, progress))
 
     def finish(self) -> float:
         return self._run(np.zeros(4))
 
     def answer(self) -> Array:
-        return self.best.astype(np.int64)
+        return self.state.best.astype(np.int64)
 
 
 class Qap(Constrained):
