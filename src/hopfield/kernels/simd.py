@@ -15,6 +15,7 @@ from llvmlite import ir
 from numba import config, types
 from numba.core import cgutils
 from numba.core.codegen import get_host_cpu_features
+from numba.core.errors import TypingError
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 from numpy.typing import DTypeLike, NDArray
 
@@ -26,6 +27,9 @@ _FEATURES = set(
 )
 WIDE = "+avx512f" in _FEATURES
 """Whether there are 32 registers of 64 bytes, which decides how much a loop should hold in them."""
+
+BYTE_DOT_LANES = 16 if "+avx512vnni" in _FEATURES else 8 if "+avxvnni" in _FEATURES else 0
+"""The lanes that one `dot_bytes` instruction fills, or 0 where the processor has none."""
 
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 
@@ -72,7 +76,7 @@ def _lanes(lanes: Any, dtype: Any) -> int:
         return int(lanes.literal_value)
     if lanes is None or isinstance(lanes, types.NoneType | types.Omitted):
         return int(8 * BYTES // dtype.bitwidth)
-    raise TypeError("lanes must be a constant or a vector")
+    raise TypingError("lanes must be a constant or a vector")
 
 
 def _call(builder: Any, name: str, returns: Any, *values: Any) -> Any:
@@ -219,6 +223,37 @@ def store(typing: Any, array: Any, index: Any, vector: Any) -> Any:
 
 
 @_operation
+def item(typing: Any, array: Any, index: Any) -> Any:
+    """The entry at a flat index. Unlike `array[index]`, it makes no test for a negative one."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        single = Vector(array.dtype, 1)
+        pointer = _address(context, builder, signature, values, single)
+        entry = builder.load(pointer, align=1, typ=context.get_value_type(single))
+        return builder.extract_element(entry, _I32(0))
+
+    return (array.dtype(array, index), generate) if _is_plain(array) else None
+
+
+@_operation
+def gather(typing: Any, array: Any, indices: Any) -> Any:
+    """The entries at a vector of flat indices."""
+    vector, single = Vector(array.dtype, indices.lanes), Vector(array.dtype, 1)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        gathered = context.get_value_type(vector)(None)
+        for position in map(_I32, range(vector.lanes)):
+            place = values[0], builder.extract_element(values[1], position)
+            pointer = _address(context, builder, single(array, indices.dtype), place, single)
+            entry = builder.load(pointer, align=1, typ=context.get_value_type(single))
+            entry = builder.extract_element(entry, _I32(0))
+            gathered = builder.insert_element(gathered, entry, position)
+        return gathered
+
+    return (vector(array, indices), generate) if _is_plain(array) else None
+
+
+@_operation
 def splat(typing: Any, value: Any, lanes: Any = None) -> Any:
     """A vector of `value`'s type, with `value` in every lane."""
     dtype = types.unliteral(value)
@@ -312,6 +347,30 @@ def multiply_add(typing: Any, left: Any, right: Any, addend: Any) -> Any:
 
     vector = _common(left, right, addend)
     return vector and (vector(left, right, addend), _lanewise(emit))
+
+
+@_operation
+def dot_bytes(typing: Any, unsigned: Any, signed: Any, addend: Any) -> Any:
+    """`addend` plus, in each int32 lane, the dot product of the four bytes of two int32 lanes.
+
+    Only for processors with `BYTE_DOT_LANES`: elsewhere floats are as fast.
+    """
+
+    def emit(builder: Any, kind: str, *operands: Any) -> Any:
+        name, parts = f"llvm.x86.avx512.vpdpbusd.{32 * BYTE_DOT_LANES}", []
+        for start in range(0, addend.lanes, BYTE_DOT_LANES):
+            picks = list(range(start, start + BYTE_DOT_LANES))
+            left, right, sums = (_shuffle(builder, operand, picks) for operand in operands)
+            parts.append(_call(builder, name, sums.type, sums, left, right))
+        while len(parts) > 1:
+            both = list(range(2 * parts[0].type.count))
+            parts = [
+                builder.shuffle_vector(low, high, ir.VectorType(_I32, len(both))(both))
+                for low, high in zip(parts[::2], parts[1::2], strict=True)
+            ]
+        return parts[0]
+
+    return addend(unsigned, signed, addend), _lanewise(emit)
 
 
 @_operation

@@ -15,6 +15,9 @@ from typing import Any, TypeVar
 Piece = TypeVar("Piece")
 Outcome = TypeVar("Outcome")
 
+# In nanoseconds. Shorter work does not repay waking a thread, and longer work delays Ctrl-C.
+SHORTEST_PIECE, LONGEST_PIECE = 1e5, 1e8
+
 _limit: ContextVar[int | None] = ContextVar("limit", default=None)
 
 
@@ -86,3 +89,12 @@ def slices(count: int, most: int, least: int = 1, multiple: int = 1) -> list[sli
     size = max(-(-count // max(pieces, 1)), least, 1)
     size = -(-size // multiple) * multiple
     return [slice(start, min(start + size, count)) for start in range(0, count, size)]
+
+
+def for_rows(work: Callable[[slice], object], count: int, cost: float, multiple: int = 1) -> None:
+    """Call `work` on slices of `count` rows that each take about `cost` nanoseconds."""
+    if count * cost < 2 * SHORTEST_PIECE:
+        work(slice(0, count))
+    else:
+        most, least = int(LONGEST_PIECE / cost), int(SHORTEST_PIECE / cost)
+        spread(work, slices(count, most, least, multiple))

@@ -1,0 +1,9 @@
+from .base import Memory as Memory
+from .dense import DenseMemory as DenseMemory
+from .discrete import DiscreteMemory as DiscreteMemory
+from .loading import MODELS as MODELS
+from .loading import load as load
+from .modern import ModernHopfield as ModernHopfield
+from .pairwise import Hopfield as Hopfield
+from .result import Recall as Recall
+from .result import Trace as Trace

@@ -1,0 +1,112 @@
+"""Checks of the arrays, shapes and labels that users give a memory."""
+
+import math
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from hopfield.arguments import Array, whole_number
+from hopfield.memories.coding import as_numbers
+
+Shape = tuple[int, ...]
+
+MAX_NEURONS = 2**28
+_LABEL_TYPES = {str, int, float, bool, type(None)}
+
+
+def pattern_shape(shape: int | Sequence[int] | None) -> Shape | None:
+    """Read a `shape=` argument."""
+    if shape is None:
+        return None
+    sides = tuple(whole_number("a side of shape", side) for side in np.ravel(shape).tolist())
+    if not 0 < len(sides) < 30 or math.prod(sides) > MAX_NEURONS:
+        raise ValueError(f"the patterns' shape is {sides}; expected 1 to {MAX_NEURONS:,} entries")
+    return sides
+
+
+def dtype(name: str | None) -> np.dtype[Any] | None:
+    """Read the name of a pattern dtype from a file."""
+    return None if name is None else as_numbers("patterns", np.empty(0, np.dtype(name))).dtype
+
+
+def patterns(given: ArrayLike, shape: Shape | None, pinned: bool) -> tuple[Array, Shape]:
+    """Return patterns to store as a matrix, and the shape of one."""
+    array = as_numbers("patterns", given)
+    if array.shape == shape and (pinned or array.ndim > 1):
+        array = array[None]
+    if array.ndim < 2:
+        raise ValueError(
+            f"the patterns have shape {array.shape}, but the first axis counts patterns; "
+            "for a single one, pass [pattern]"
+        )
+    if shape is None:
+        shape = pattern_shape(array.shape[1:]) or ()
+    elif array.shape[1:] != shape:
+        raise ValueError(
+            f"each pattern has shape {array.shape[1:]}, but this memory's have {shape}"
+        )
+    return array.reshape(len(array), math.prod(shape)), shape
+
+
+def cues(
+    given: ArrayLike, known: ArrayLike | None, shape: Shape
+) -> tuple[Array, Array | None, bool]:
+    """Return cues and their mask as matrices, and whether there was one cue with no batch axis."""
+    array = as_numbers("cues", given)
+    single = array.shape == shape
+    if not single and array.shape[1:] != shape:
+        raise ValueError(
+            f"the cues have shape {array.shape}; expected {shape} for one, "
+            f"or (count, {', '.join(map(str, shape))}) for a batch"
+        )
+    if not array.size:
+        raise ValueError("the batch holds no cues; expected at least one")
+    matrix = array.reshape(-1, math.prod(shape))
+    if known is None:
+        return matrix, None, single
+    mask = as_numbers("entries of known", known)
+    if mask.dtype != bool and not np.isin(mask, (0, 1)).all():
+        raise ValueError("known has values other than 0 and 1; expected booleans")
+    try:
+        mask = np.broadcast_to(mask, array.shape)
+    except ValueError:
+        raise ValueError(
+            f"known has shape {mask.shape}; expected {shape} or {array.shape}"
+        ) from None
+    return matrix, mask.astype(bool, order="C").reshape(matrix.shape), single
+
+
+def labels(given: Iterable[Any] | None, count: int) -> Array | None:
+    """Return labels as a column of Python objects that JSON keeps unchanged."""
+    if given is None:
+        return None
+    if isinstance(given, str | bytes) or not isinstance(given, Iterable):
+        raise ValueError(f"labels is {given!r}; expected a list with a label for each pattern")
+    names = [name.item() if isinstance(name, np.generic) else name for name in given]
+    if len(names) != count:
+        raise ValueError(f"there are {len(names)} labels for {count} patterns; expected one each")
+    for kind in set(map(type, names)) - _LABEL_TYPES:
+        raise ValueError(f"a label is a {kind.__name__}; expected text, a number or None")
+    return np.array(names, object).reshape(count, 1)
+
+
+def pattern_indices(given: ArrayLike, count: int) -> Array:
+    """Read indices of stored patterns, which may count from the end, or a mask over them."""
+    indices = np.ravel(given)
+    if indices.dtype == bool and indices.shape == (count,):
+        return np.flatnonzero(indices)
+    if indices.size and indices.dtype.kind not in "iu":
+        raise ValueError(f"the indices have dtype {indices.dtype}; expected whole numbers")
+    for index in indices[(indices < -count) | (indices >= count)][:1]:
+        raise ValueError(f"there is no pattern {index}; the indices run from 0 to {count - 1}")
+    return indices.astype(np.int64)
+
+
+def vector(name: str, given: ArrayLike, length: int) -> Array:
+    """Read `length` finite numbers, or one that stands for all."""
+    values = as_numbers(name, given).astype(np.float64).ravel()
+    if values.size not in (1, length) or not np.isfinite(values).all():
+        raise ValueError(f"there are {values.size} {name}; expected 1 or {length}, all finite")
+    return np.broadcast_to(values, length).copy()

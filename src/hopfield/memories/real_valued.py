@@ -1,0 +1,57 @@
+"""The coding of real patterns."""
+
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+
+from hopfield.arguments import Array
+from hopfield.memories.coding import Coding, Cues, refuse_infinite, refuse_not_finite
+
+_LIMITS = {4: 1e15, 8: 1e100}  # By item size: sums of squares of these do not overflow.
+_SINGLE_RANGE = (1e-9, 1e9)  # Outside it, squared differences need double precision.
+
+
+@dataclass(frozen=True)
+class RealValued(Coding):
+    """Rows are float32 where that holds the patterns and their distances, and otherwise float64."""
+
+    dtype: np.dtype[Any] | None = None
+    size: float = 0.0
+    """The largest magnitude stored."""
+
+    @property
+    def precision(self) -> np.dtype[Any]:
+        """The dtype of the rows."""
+        single = not self.size or _SINGLE_RANGE[0] < self.size < _SINGLE_RANGE[1]
+        return np.result_type(self.dtype, np.float32 if single else np.float64)
+
+    def admit(self, patterns: Array) -> tuple[Self, Array]:
+        size = max(-float(patterns.min()), float(patterns.max()))
+        limit = _LIMITS[8] if patterns.dtype.kind == "f" else 2.0**53 - 1
+        if not size <= limit:
+            refuse_not_finite(patterns)
+            raise ValueError(f"the patterns reach {size:g}; expected at most {limit:g} in size")
+        dtype = patterns.dtype if self.dtype is None else np.result_type(patterns, self.dtype)
+        coding = type(self)(dtype, max(size, self.size))
+        return coding, patterns.astype(coding.precision)
+
+    def read(self, cues: Array, known: Array | None = None) -> Cues:
+        if cues.dtype.kind == "f" and np.isnan(cues.min(initial=0)):
+            known = ~np.isnan(cues) if known is None else known & ~np.isnan(cues)
+        if known is not None:
+            cues = np.where(known, cues, cues.dtype.type(0))
+        least, most = float(cues.min(initial=0)), float(cues.max(initial=0))
+        refuse_infinite(least, most)
+        if (size := max(-least, most)) > (limit := _LIMITS[self.precision.itemsize]):
+            raise ValueError(f"the cues reach {size:g}; expected at most {limit:g} in size")
+        complete = np.ones(len(cues), bool) if known is None else known.all(axis=1)
+        return Cues(
+            cues.astype(self.precision, copy=False), None if complete.all() else known, complete
+        )
+
+    def write(self, rows: Array, length: int) -> Array:
+        return rows.astype(self.dtype)
+
+    def describe(self) -> dict[str, Any]:
+        return {"size": self.size}

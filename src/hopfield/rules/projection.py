@@ -1,0 +1,67 @@
+"""The projection, or pseudo-inverse, rule (Personnaz, Guyon and Dreyfus 1986)."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+import numpy as np
+
+from hopfield.arguments import Array, number
+from hopfield.rules.base import Rule
+from hopfield.rules.couplings import Couplings
+
+_DEPENDENT = 1e-10  # A pattern with less of its squared length outside the span adds nothing.
+_WELL_CONDITIONED = 1e4  # The Gram matrix's Cholesky factor then loses at most four digits.
+
+
+@dataclass(frozen=True)
+class Projection(Rule):
+    """The orthogonal projector onto the patterns' span, so that every pattern is a fixed point.
+
+    Args:
+        desaturation: The share of the diagonal that recall keeps. Less than 1 widens the basins
+            (Gorodnichy and Reznik 1997). Learning and repair use the raw projector.
+    """
+
+    desaturation: float = 0.1
+
+    quick: ClassVar[bool] = True
+    holds_every_pattern: ClassVar[bool] = True
+
+    def __post_init__(self) -> None:
+        number("desaturation", self.desaturation, 0, 1)
+
+    def learn(self, patterns: Array) -> Couplings:
+        basis = orthonormal_basis(patterns)
+        return Couplings(basis, basis).desaturated(self.desaturation)
+
+    def update(self, couplings: Couplings, patterns: Array) -> Couplings:
+        """Greville's update: with r = ξ − Cξ, add rr'/(ξ·r) to C for each pattern ξ.
+
+        The textbook denominator r·r is the same for a projector, but diverges on a damaged one.
+        """
+        added, count = np.empty_like(patterns), 0
+        for pattern, residue in zip(
+            patterns, patterns - couplings.apply_raw(patterns), strict=True
+        ):
+            residue -= (added[:count] @ pattern) @ added[:count]
+            if (novelty := pattern @ residue) > _DEPENDENT * len(pattern):
+                added[count] = residue / np.sqrt(novelty)
+                count += 1
+        columns = np.ascontiguousarray(added[:count].T)
+        return couplings.plus(columns, columns).desaturated(self.desaturation)
+
+
+def orthonormal_basis(rows: Array) -> Array:
+    """Columns that span `rows`, which may be dependent."""
+    from scipy.linalg import lapack
+
+    if len(rows) < rows.shape[1]:
+        gram = rows @ rows.T
+        factor, failed = lapack.dpotrf(gram)
+        if (
+            not failed
+            and lapack.dpocon(factor, lapack.dlange("1", gram))[0] * _WELL_CONDITIONED > 1
+        ):
+            return np.asarray(rows.T @ lapack.dtrtri(factor)[0])
+    vectors, sizes, _ = np.linalg.svd(rows.T, full_matrices=False)
+    return np.ascontiguousarray(vectors[:, sizes > sizes[0] * max(rows.shape) * 2.3e-16])
