@@ -148,6 +148,10 @@ def test_a_short_row_far_down_a_long_table_is_found(read):
         read("a,1,0\n" * 20_000 + "b\n" + "c,1,0\n" * 50)
 
 
+def test_a_row_longer_than_the_sample_for_the_separator(read):
+    assert read("a" + ";0,5" * 20_000).values.tolist() == [[0.5] * 20_000]
+
+
 def test_a_mistake_far_down_a_long_table_is_found(read):
     with pytest.raises(FormatError, match="row 3001, column 100 holds 'l'"):
         read(("1," * 99 + "0\n") * 3000 + "1," * 99 + "l\n")

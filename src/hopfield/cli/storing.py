@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -113,7 +113,7 @@ def forget(
     say(f"Forgot {count(len(chosen), 'pattern')}; {memory_file} holds {len(memory):,}")
 
 
-def _new_memory(model: str, settings: dict[str, object]) -> "hf.Memory | None":
+def _new_memory(model: str, settings: dict[str, Any]) -> "hf.Memory | None":
     from hopfield.arguments import one_of
     from hopfield.memories import MODELS
 

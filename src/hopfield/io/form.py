@@ -79,8 +79,8 @@ def rescale(batch: Array, old: tuple[float, float], new: tuple[float, float]) ->
 
 def cut(batch: Array, threshold: float, values: tuple[float, float]) -> Array:
     """Make `batch` two-valued, keeping its NaN."""
-    low, high = np.array(values, np.uint8 if tuple(values) == PIXEL_LEVELS else None)
-    two_valued: Array = np.where(batch > threshold, high, low)
+    sides: Array = np.array(values, np.uint8 if tuple(values) == PIXEL_LEVELS else None)
+    two_valued = np.where(batch > threshold, sides[1], sides[0])
     unknown = np.isnan(batch)
     return np.where(unknown, np.nan, two_valued) if unknown.any() else two_valued
 
@@ -102,7 +102,8 @@ def match_columns(source: Source, columns: list[str], cues: bool) -> tuple[Sourc
     missing = [name for name, place in zip(columns, order, strict=True) if place < 0]
     if missing and not cues:
         raise FormatError(f"{source.path} lacks the column {missing[0]!r}")
-    extra = [name for name in table.columns or [] if _key(name) not in set(ours)]
+    unused = sorted(set(range(len(theirs))) - set(order))
+    extra = [(table.columns or [])[place] for place in unused]
     for names, remark in ((missing, "missing, so unknown"), (extra, "not stored, so left out")):
         if names:
             listed = ", ".join(names[:5]) + ", ..." * (len(names) > 5)

@@ -46,7 +46,7 @@ def find_layout(rows: list[Cells], header: bool | None, labels: str | None) -> L
         headings = [headings[0].removeprefix("# "), *headings[1:]]
         width = max(width, _filled_width(headings))
         headings = (headings + [""] * width)[:width]
-    text = [place for place in range(len(columns)) if place not in numeric]
+    text = sorted(set(range(len(columns))) - set(numeric))
     names = _name_columns(headings or [], text, width, labels)
     if headings and not headings[0] and any(columns[0]):  # The index of a data frame.
         names.append(0)
@@ -56,7 +56,7 @@ def find_layout(rows: list[Cells], header: bool | None, labels: str | None) -> L
         least_width=min(width, max(map(_filled_width, [*body, headings or []]))),
         headings=headings,
         name_column=names[0] if names else None,
-        value_columns=[place for place in range(width) if place not in names],
+        value_columns=sorted(set(range(width)) - set(names)),
         ignored_columns=[place for place in text if place != names[0]],
     )
 
