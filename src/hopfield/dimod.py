@@ -20,7 +20,7 @@ __all__ = ["HopfieldSampler"]
 
 _SCHEDULES = ("linear", "geometric", "custom")
 _CRITERIA = {"metropolis": "metropolis", "gibbs": "glauber"}
-_READS_PER_INTERRUPT = 2 * thermal.LANES
+_READS_PER_INTERRUPT = 4 * thermal.LANES
 
 
 class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]

@@ -106,6 +106,29 @@ def test_equilibrium_is_boltzmanns(acceptance, shuffled):
     assert_frequencies(up, chances / chances.sum())
 
 
+@pytest.mark.parametrize(("size", "density", "dtype"), [(90, 0.2, np.int8), (530, 1, np.int16)])
+@pytest.mark.parametrize("signs", [(-1, 1), (1, 1)])
+def test_counting_neighbors_equals_the_plain_loop(signs, size, density, dtype):
+    rng = np.random.default_rng(0)
+    upper = np.triu(2 * rng.choice(signs, (size, size)) * (rng.random((size, size)) < density), 1)
+    weights, biases = upper + upper.T, rng.choice([-3, 1], size)  # Odd fields leave no ties.
+    network, start = Network.from_matrix(weights, biases), rng.random((300, size)) < 0.5
+    assert (network.dtype, network.tallied_layout is not None) == (dtype, True)
+    up, found = thermal.sample(network, start, np.zeros(3), rng)
+    np.testing.assert_array_equal(up, descended(weights, biases, start, 3))
+    np.testing.assert_allclose(found, energies(weights, biases, up))
+
+
+def test_counting_neighbors_gives_the_exact_chains_distribution():
+    rng = np.random.default_rng(0)
+    upper = np.triu(rng.choice([-1, 1], (6, 6)), 1)
+    weights, biases, temperatures = upper + upper.T, rng.integers(-1, 2, 6), np.array([5.0, 3.0])
+    network, start = Network.from_matrix(weights, biases), np.zeros((256 * 100, 6), bool)
+    assert network.tallied_layout is not None
+    up, _ = thermal.sample(network, start, temperatures, rng)
+    assert_frequencies(up, exact_chances(weights, biases, temperatures, "metropolis", False))
+
+
 def test_random_picks_are_made_with_replacement():
     weights, biases = random_network(np.int8, 3)
     network, rng = Network.from_matrix(weights, biases), np.random.default_rng(0)

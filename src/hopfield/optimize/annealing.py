@@ -10,7 +10,7 @@ from hopfield.arguments import Array
 from hopfield.kernels.thermal import LANES, Replicas, pack, unpack
 from hopfield.kernels.thermal.clusters import borrow_clusters
 from hopfield.optimize.landscape import Landscape
-from hopfield.optimize.problem import CHECKPOINTS, Search
+from hopfield.optimize.problem import Search
 
 if TYPE_CHECKING:
     from hopfield.optimize.quadratic import Quadratic
@@ -62,7 +62,7 @@ class Annealing(Descent):
     """
 
     growth = 2.0
-    stages = CHECKPOINTS
+    stages = 16
 
     def __init__(
         self, problem: "Quadratic", rng: np.random.Generator, temperatures: Temperatures = None
@@ -113,7 +113,7 @@ class Annealing(Descent):
 class Population(Annealing):
     """Annealing in which, as it cools, replicas of low energy take the places of high ones."""
 
-    stages = 4 * CHECKPOINTS
+    stages = 256
 
     def restart(self) -> None:
         super().restart()
@@ -127,16 +127,17 @@ class Population(Annealing):
         self.replicas.words = pack(unpack(self.replicas.words)[parents], LANES)
 
 
-class Recombination(Annealing):
-    """Annealing that, in long runs on sparse networks, joins the best parts of its replicas.
+class Recombination(Population):
+    """Population annealing that, in long runs on sparse networks, joins its replicas' best parts.
 
     Such a run cools several times. After each cooling the leader borrows every cluster that another
-    replica has arranged better, and then all replicas start again from it, part way up the schedule.
+    replica has arranged better, and all replicas start again from it, part way up the schedule.
     """
 
-    max_degree = 16  # With more neighbors, the spins on which two states differ form one cluster.
+    max_degree = 24  # With more neighbors, the spins on which two states differ form one cluster.
     least_sweeps = 8192  # Borrowing costs a few hundred sweeps.
-    coolings, first_share, reheat = 8, 0.25, 0.22
+    max_resampled = 2**15  # With more spins, one replica would always replace all the others.
+    coolings, first_share, reheat = 8, 0.5, 0.22
 
     def restart(self) -> None:
         super().restart()
@@ -170,6 +171,11 @@ class Recombination(Annealing):
     def _temperatures(self, progress: Array) -> Array:
         share = (progress - self.began) / (self.ends[0] - self.began)
         return self.schedule(self.top + (1 - self.top) * share)
+
+    def _end_stage(self, temperature: float) -> None:
+        # Later coolings are there to find different clusters, so no replica is replaced.
+        if not self.began and self.landscape.network.size <= self.max_resampled:
+            super()._end_stage(temperature)
 
     def _recombine(self, *others: Array) -> None:
         replicas, matrix = self.replicas, self.landscape.matrix

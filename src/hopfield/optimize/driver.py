@@ -6,10 +6,10 @@ from collections.abc import Callable
 import numpy as np
 
 from hopfield.arguments import Array
-from hopfield.optimize.problem import CHECKPOINTS
 from hopfield.optimize.record import Record
 
 SHORTEST_SLICE, LONGEST_SLICE = 1e-3, 0.02  # Seconds. Ctrl-C and goals act between slices.
+CHECKPOINTS = 16  # How often a run of fixed length is looked at.
 FINISH_SWEEPS = 8  # A guess at what it costs to end a run, until that has been measured.
 
 

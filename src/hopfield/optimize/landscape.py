@@ -16,7 +16,7 @@ from hopfield.optimize.reduction import Reduction
 HOT, COLD = 0.85, 0.12
 GLASSY_FIELD = 1.25  # The mean field at a spin glass's local minima, in those scales.
 STRAY_SHARE = 0.1  # The most of a run given to each side of the main range of temperatures.
-BRIEF_WORK, QUENCH_WORK = 7 * 2**20, 2**25  # Bytes of couplings read.
+BRIEF_WORK, QUENCH_WORK = 7 * 2**20, 2**25  # In the units of `Network.work`.
 
 
 class Landscape:
@@ -26,10 +26,9 @@ class Landscape:
         entries = couplings.tocoo()
         network = self.network = Network(entries.row, entries.col, entries.data, biases)
         self.reduction = reduction
-        work = (len(network.neighbors) + 8 * network.size + 256) * network.weights.itemsize
-        self.brief_sweeps = min(max(BRIEF_WORK // work, 16), 512)
+        self.brief_sweeps = min(max(BRIEF_WORK // network.work, 16), 512)
         """A run just long enough for its sweeps to cost more than starting and ending it."""
-        self.quench_sweeps = min(max(QUENCH_WORK // work, 3), 1000)
+        self.quench_sweeps = min(max(QUENCH_WORK // network.work, 3), 1000)
         """A bound on a final descent, which keeps it short on the largest problems."""
         self.scales = np.sqrt(network.row_sums(network.couplings**2))
         coupled = self.scales[self.scales > 0]

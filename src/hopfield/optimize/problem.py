@@ -9,9 +9,6 @@ from numpy.typing import ArrayLike
 
 from hopfield.arguments import Array
 
-CHECKPOINTS = 16
-"""A run of fixed length has a slice end as its progress reaches each multiple of 1/16."""
-
 
 class Search(ABC):
     """One thread's work on a problem: a series of runs, each done in short slices.

@@ -7,6 +7,7 @@ Building the `Network` reads every coupling several times, so keep it between ca
 """
 
 from hopfield.kernels.thermal.network import Network
-from hopfield.kernels.thermal.replicas import LANES, Replicas, pack, sample, unpack
+from hopfield.kernels.thermal.replicas import LANES, Replicas, pack, unpack
+from hopfield.kernels.thermal.sampling import sample
 
 __all__ = ["LANES", "Network", "Replicas", "pack", "sample", "unpack"]

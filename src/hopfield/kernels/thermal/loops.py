@@ -1,4 +1,4 @@
-"""The thermal loop. Each spin is one word, whose bits are its replicas: 64 of them, or just one."""
+"""The thermal loop. A spin's replicas are the bits of a word: one, 64, or several words of 64."""
 
 from typing import Any
 
@@ -9,6 +9,7 @@ from numba.extending import overload
 from hopfield.arguments import Array
 from hopfield.kernels import simd
 from hopfield.kernels.jit import inline, kernel
+from hopfield.kernels.thermal.tally import DIGITS, WORDS, tally
 from hopfield.kernels.variates import (
     DRAWS_PER_TABLE,
     below,
@@ -44,15 +45,9 @@ def _zeros_for(spins: Any, weights: Any) -> Any:
 
 
 @inline
-def _at(array: Array, index: int) -> Any:
-    """`array[index]` without the test for a negative index."""
-    return simd.lane(simd.load(array, index, 1), 0)
-
-
-@inline
 def _add_if_up(total: Any, spins: Array, neighbors: Array, weights: Array, edge: int) -> Any:
-    up = simd.from_bits(_at(spins, _at(neighbors, edge)), total)
-    return simd.where(up, total + _at(weights, edge), total)
+    up = simd.from_bits(simd.item(spins, simd.item(neighbors, edge)), total)
+    return simd.where(up, total + simd.item(weights, edge), total)
 
 
 @inline
@@ -61,8 +56,8 @@ def _gather(
 ) -> Any:
     """A spin's field, summed afresh. Integers may wrap on the way, since the sum itself fits."""
     second = third = fourth = _zeros(spins, weights)
-    first = second + _at(floors, spin)
-    edge, stop = _at(starts, spin), _at(starts, spin + 1)
+    first = second + simd.item(floors, spin)
+    edge, stop = simd.item(starts, spin), simd.item(starts, spin + 1)
     while edge < stop:
         first = _add_if_up(first, spins, neighbors, weights, edge)
         second = _add_if_up(second, spins, neighbors, weights, edge + 1)
@@ -70,6 +65,25 @@ def _gather(
         fourth = _add_if_up(fourth, spins, neighbors, weights, edge + 3)
         edge += UNROLL
     return (first + second) + (third + fourth)
+
+
+@inline
+def _weigh(tallied: Array, digits: int, word: int, weights: Array, field: Any) -> Any:
+    """`field` plus the count that `tally` found for one word of replicas."""
+    for digit in range(digits):
+        ones = simd.from_bits(simd.item(tallied, digit * WORDS + word), field)
+        field = simd.where(ones, field + simd.item(weights, digit & (DIGITS - 1)), field)
+    return field
+
+
+@inline
+def _update(spins: Array, at: int, field: Any, variates: Any) -> tuple[Any, Any]:
+    """The thermal rule, for one word. Returns the lanes that were up, and those that flipped."""
+    word = simd.load(spins, at, 1)
+    up = simd.from_bits(simd.lane(word, 0), field)
+    flips = simd.where(up, field, -field) <= variates
+    simd.store(spins, at, word ^ simd.to_bits(flips))
+    return up, flips
 
 
 @inline
@@ -84,16 +98,16 @@ def _scatter(
     fields: Array,
 ) -> None:
     """Add a spin's `change`, −1, 0 or 1 in each lane, to its neighbors' fields."""
-    start, stop = _at(starts, spin), _at(starts, spin + 1)
+    start, stop = simd.item(starts, spin), simd.item(starts, spin + 1)
     if full and lanes == 1:  # With no replicas to fill a vector, the neighbors do.
         for at in range(0, len(fields), 32):
             row, held = simd.load(weights, start + at, 32), simd.load(fields, at, 32)
             simd.store(fields, at, simd.multiply_add(row, simd.lane(change, 0), held))
         return
     for edge in range(start, stop):
-        at = _at(neighbors, edge) * lanes
+        at = simd.item(neighbors, edge) * lanes
         field = simd.load(fields, at, change)
-        simd.store(fields, at, simd.multiply_add(change, _at(weights, edge), field))
+        simd.store(fields, at, simd.multiply_add(change, simd.item(weights, edge), field))
 
 
 @kernel
@@ -118,16 +132,18 @@ def sweep(
     """Update every spin once at each of `temperatures`.
 
     Spin i's field is `floors[i]` plus the `weights` of its neighbors that are up, in `unit`s.
-    While many spins
-    move, each field is summed when needed. Once fewer than `track_below` move in a sweep, `fields`
-    are kept up to date instead, so that a spin at rest in every replica costs one comparison.
+    While many spins move, each field is summed when needed. Once fewer than `track_below` move in
+    a sweep, `fields` are kept up to date instead, so that a spin at rest costs one comparison.
+
+    If `spins` has rows of several words, `fields` is room for a `tally` of a spin's neighbors, and
+    `weights` are those of its digits. The N rows are followed by their complements, then zeros.
     """
-    zeros, count = _zeros(spins, weights), len(spins)
+    zeros, count = _zeros(spins, weights), len(floors)
     lanes = 64 if spins.itemsize == 8 else 1
     for temperature in temperatures:
         # Starting to track costs a sweep, so it is not given up at the first busier one.
         tracked = status[BUSY] < track_below + status[TRACKED] * (track_below // 4)
-        if tracked and not status[TRACKED]:
+        if spins.ndim == 1 and tracked and not status[TRACKED]:
             for spin in range(count):
                 field = _gather(spin, spins, starts, neighbors, weights, floors)
                 simd.store(fields, spin * lanes, field)
@@ -139,19 +155,27 @@ def sweep(
                 refill(table, scale, limit, acceptance, bits)
             for step in range(first, min(first + DRAWS_PER_TABLE, count)):
                 spin = below(random_bits(stream, step), count) if shuffled else step
-                if tracked:
-                    field = simd.load(fields, spin * lanes, zeros)
+                if spins.ndim == 2:
+                    start, stop = simd.item(starts, spin), simd.item(starts, spin + 1)
+                    digits = tally(spins, neighbors, start, stop, fields)
+                    for word in range(WORDS):
+                        field = _weigh(
+                            fields, digits, word, weights, zeros + simd.item(floors, spin)
+                        )
+                        at, bits = spin * WORDS + word, next_bits(bits)
+                        _update(spins, at, field, draw(table, bits, zeros))
+                        simd.store(spins, at + count * WORDS, ~simd.load(spins, at, 1))
                 else:
-                    field = _gather(spin, spins, starts, neighbors, weights, floors)
-                word, bits = _at(spins, spin), next_bits(bits)
-                up = simd.from_bits(word, zeros)
-                flips = simd.where(up, field, -field) <= draw(table, bits, zeros)
-                flipped = simd.to_bits(flips)
-                spins[np.uint64(spin)] = word ^ flipped
-                busy += flipped != 0
-                if tracked and flipped:
-                    change = simd.where(flips, simd.where(up, zeros - 1, zeros + 1), zeros)
-                    _scatter(spin, change, lanes, full, starts, neighbors, weights, fields)
+                    if tracked:
+                        field = simd.load(fields, spin * lanes, zeros)
+                    else:
+                        field = _gather(spin, spins, starts, neighbors, weights, floors)
+                    bits = next_bits(bits)
+                    up, flips = _update(spins, spin, field, draw(table, bits, zeros))
+                    busy += simd.any_lane(flips)
+                    if tracked and simd.any_lane(flips):
+                        change = simd.where(flips, simd.where(up, zeros - 1, zeros + 1), zeros)
+                        _scatter(spin, change, lanes, full, starts, neighbors, weights, fields)
         status[SWEEPS], status[BUSY], status[TRACKED] = status[SWEEPS] + 1, busy, tracked
         if acceptance == DESCENT and not busy:
             return
@@ -164,7 +188,9 @@ def energies(
     """Write to `out` each replica's −Σ w·sᵢ·sⱼ − Σ b·s in float64, for edges listed once."""
     total = _zeros(spins, out)
     for edge in range(len(rows)):
-        unlike = _at(spins, _at(rows, edge)) ^ _at(spins, _at(columns, edge))
+        unlike = simd.item(spins, simd.item(rows, edge)) ^ simd.item(
+            spins, simd.item(columns, edge)
+        )
         weight = couplings[edge]
         total += simd.where(simd.from_bits(unlike, total), weight, -weight)
     for spin in range(len(spins)):

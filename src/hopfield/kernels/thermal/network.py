@@ -1,17 +1,31 @@
 """Couplings laid out for the thermal loop, in the narrowest type that cannot overflow."""
 
+from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any
+from functools import cached_property
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from hopfield.arguments import Array
 from hopfield.kernels.jit import kernel
+from hopfield.kernels.thermal import tally
 from hopfield.kernels.thermal.loops import UNROLL
 
 WINDOW = 1024  # Spins are reordered only within windows, to keep the locality that they came with.
 FULL_ROW_MULTIPLE = 32
 EXACT_LIMITS = {np.int8: 127, np.int16: 2**15 - 1, np.float32: 2**23}
+
+
+class Layout(NamedTuple):
+    """Rows of couplings, as the thermal loop reads them."""
+
+    starts: Array
+    neighbors: Array
+    weights: Array
+    """Twice each coupling, in units: what a neighbor adds to a field when it turns up."""
+    floors: Array
+    """Each field before anything is added."""
 
 
 class Network:
@@ -35,7 +49,20 @@ class Network:
         """The largest field that each spin can feel."""
         self.unit, self.dtype, self.whole = _number_format(magnitudes, self.biases, self.reach)
         self.limit = float(EXACT_LIMITS[self.dtype] if self.dtype(0.5) == 0 else 2.0**100)
-        self._lay_out()
+        self.degrees = self.row_sums(None)
+        self.full = bool(self.degrees.sum() > self.size**2 / 2)
+        """Whether rows hold every spin in order, zeros included."""
+        self.width = _padded(self.size, FULL_ROW_MULTIPLE)
+        self.order = np.arange(self.size)
+        """The spin at each place in a layout."""
+        if not self.full:
+            lengths = _padded(self.degrees, UNROLL)
+            self.order = np.lexsort((lengths, self._levels(), self.order // WINDOW))
+        self.layout = self._weighted_layout()
+        self.work = (
+            len(self.layout.neighbors) + 8 * self.size + 256
+        ) * self.layout.weights.itemsize
+        """Roughly what a sweep of 64 replicas costs, in vector operations."""
 
     @classmethod
     def from_matrix(cls, weights: Any, biases: Array) -> "Network":
@@ -44,7 +71,8 @@ class Network:
             one_way = not np.array_equal(weights, weights.T)
             listed = weights != 0 if one_way else np.triu(weights != 0)
             return cls(*np.nonzero(listed), weights[listed], biases, one_way)
-        one_way, entries = bool((weights != weights.T).nnz), weights.tocoo()
+        one_way, entries = bool((weights != weights.T).nnz), weights.tocoo(copy=True)
+        entries.sum_duplicates()
         listed = one_way | (entries.row < entries.col)
         return cls(entries.row[listed], entries.col[listed], entries.data[listed], biases, one_way)
 
@@ -53,33 +81,40 @@ class Network:
         sums = np.bincount(self.rows, values, self.size)
         return sums if self.one_way else sums + np.bincount(self.columns, values, self.size)
 
-    def _lay_out(self) -> None:
-        self.degrees = self.row_sums(None)
-        self.full = bool(self.degrees.sum() > self.size**2 / 2)
-        """Whether rows hold every spin in order, zeros included."""
-        self.width = -(-self.size // FULL_ROW_MULTIPLE) * FULL_ROW_MULTIPLE
-        lengths = (
-            np.full(self.size, self.width) if self.full else -(-self.degrees // UNROLL) * UNROLL
-        )
-        self.order = np.arange(self.size)
-        """The spin at each place in the layout."""
-        if not self.full:
-            self.order = np.lexsort((lengths, self._levels(), self.order // WINDOW))
-        place = np.empty(self.size, np.uint32)
-        place[self.order] = np.arange(self.size)
-        lengths = lengths[self.order]
-        self.starts = np.concatenate(([0], np.cumsum(lengths)))
+    def _weighted_layout(self) -> Layout:
+        lengths = np.full(self.size, self.width) if self.full else _padded(self.degrees, UNROLL)
+        starts = np.append(0, np.cumsum(lengths[self.order]))
         # Padding joins a spin to itself, with no weight.
-        self.neighbors = np.repeat(np.arange(self.size, dtype=np.uint32), lengths)
-        self.weights = np.zeros(len(self.neighbors), self.dtype)
-        """Twice each coupling, in units: what a neighbor adds to a field when it turns up."""
-        doubled, ends = self._in_units(2 * self.couplings), (place[self.rows], place[self.columns])
-        free, slots = self.starts.copy(), np.empty(len(doubled), np.int64)
+        neighbors = np.repeat(np.arange(self.size, dtype=np.uint32), np.diff(starts))
+        weights, doubled = np.zeros(len(neighbors), self.dtype), self._in_units(2 * self.couplings)
+        for slots, columns in self._slots(starts, self.full):
+            neighbors[slots], weights[slots] = columns, doubled
+        floors = self._in_units(self.biases - self.row_sums(self.couplings))
+        return Layout(starts, neighbors, weights, floors[self.order])
+
+    @cached_property
+    def tallied_layout(self) -> Layout | None:
+        """The layout for counting neighbors, if there are enough and all weigh the same."""
+        sizes = np.abs(self.couplings)
+        if self.degrees.sum() <= UNROLL * self.size or not self.whole or np.ptp(sizes):
+            return None
+        starts = np.append(0, np.cumsum(_padded(self.degrees, tally.INPUTS)[self.order]))
+        rows = np.full(starts[-1], 2 * self.size, np.uint32)
+        for slots, columns in self._slots(starts, False):
+            rows[slots] = columns + self.size * (self.couplings < 0)
+        weights = self._in_units(2 * sizes[0] * 2.0 ** np.arange(tally.DIGITS))
+        floors = self._in_units(self.biases - sizes[0] * self.degrees)
+        return Layout(starts, rows * np.uint32(tally.WORDS), weights, floors[self.order])
+
+    def _slots(self, starts: Array, full: bool) -> Iterator[tuple[Array, Array]]:
+        """For each direction: where every coupling goes in a layout, and the place it acts from."""
+        place, free = np.empty(self.size, np.uint32), starts.copy()
+        place[self.order] = np.arange(self.size)
+        ends = place[self.rows], place[self.columns]
         for rows, columns in [ends] if self.one_way else [ends, ends[::-1]]:
-            _fill_rows(rows, columns, self.full, free, self.neighbors, slots)
-            np.add.at(self.weights, slots, doubled)
-        self.floors = self._in_units(self.biases - self.row_sums(self.couplings))[self.order]
-        """Each field when all spins are down."""
+            slots = np.empty(len(rows), np.int64)
+            _take_slots(rows, free, 0 if full else 1, slots)
+            yield slots + columns if full else slots, columns
 
     def _levels(self) -> Array:
         earlier, later = np.minimum(self.rows, self.columns), np.maximum(self.rows, self.columns)
@@ -92,6 +127,10 @@ class Network:
     def _in_units(self, values: Array) -> Array:
         scaled = values / self.unit
         return (np.rint(scaled).astype(np.int64) if self.whole else scaled).astype(self.dtype)
+
+
+def _padded(lengths: Any, multiple: int) -> Any:
+    return -(-lengths // multiple) * multiple
 
 
 def _number_format(magnitudes: Array, biases: Array, reach: Array) -> tuple[float, Any, bool]:
@@ -136,12 +175,8 @@ def _raise_levels(earlier: Array, later: Array, levels: Array) -> None:
 
 
 @kernel
-def _fill_rows(
-    rows: Array, columns: Array, full: bool, free: Array, neighbors: Array, slots: Array
-) -> None:
-    """Enter each coupling in its row, which starts at `free[row]`, and note where in `slots`."""
+def _take_slots(rows: Array, free: Array, step: int, slots: Array) -> None:
+    """Give each entry the next `free` slot of its row."""
     for edge in range(len(rows)):
-        row = rows[edge]
-        slots[edge] = free[row] + (columns[edge] if full else 0)
-        neighbors[slots[edge]] = columns[edge]
-        free[row] += not full
+        slots[edge] = free[rows[edge]]
+        free[rows[edge]] += step

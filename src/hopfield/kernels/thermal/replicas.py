@@ -2,24 +2,22 @@
 
 import numpy as np
 
-from hopfield import progress
 from hopfield.arguments import Array
 from hopfield.kernels import simd
-from hopfield.kernels.thermal import loops
+from hopfield.kernels.thermal import loops, tally
 from hopfield.kernels.thermal.network import Network
-from hopfield.kernels.threads import spread
 from hopfield.kernels.variates import ACCEPTANCE, TABLE_SIZE
 
 LANES = 64
+TALLIED_LANES = LANES * tally.WORDS
 MAX_TRACKED_BYTES = 2**25  # Past the cache, stored fields cost more to fetch than to sum afresh.
 TRACK_BELOW = 0.3  # The share of spins that move in some replica, under which tracking pays.
-SLICE_WORK = 2**24  # Couplings visited between two chances for Ctrl-C.
 
 
 class Replicas:
-    """64 replicas, or just one, that are updated together. They start from `states` or at random.
+    """Replicas that are updated together: 1, 64, or 256 if the network has a `tallied_layout`.
 
-    `states` is boolean, of shape (up to `lanes`, N); true is up.
+    They start at random, or from boolean `states` of shape (up to `lanes`, N); true is up.
     """
 
     def __init__(
@@ -28,38 +26,52 @@ class Replicas:
         self.network, self.lanes = network, lanes
         self._key = np.uint64(rng.integers(2**63))
         self._table = simd.aligned_zeros((TABLE_SIZE,), network.dtype)
-        held = network.width * lanes
-        self._track_below = network.size + 1 if lanes == 1 else int(TRACK_BELOW * network.size)
-        if network.one_way or (lanes > 1 and held * self._table.itemsize > MAX_TRACKED_BYTES):
-            self._track_below = held = 0
-        self._fields = simd.aligned_zeros((held,), network.dtype)
         self._status = np.zeros(3, np.int64)
-        self._spins = np.empty(network.size, np.uint8 if lanes == 1 else np.uint64)
+        if lanes == TALLIED_LANES:
+            self._prepare_tallies()
+        else:
+            self._prepare_fields()
         if states is None:
             self.randomize(rng)
         else:
             self.words = pack(states, lanes)
 
+    def _prepare_fields(self) -> None:
+        network, lanes = self.network, self.lanes
+        self._layout, held = network.layout, network.width * lanes
+        self._track_below = network.size + 1 if lanes == 1 else int(TRACK_BELOW * network.size)
+        if network.one_way or (lanes > 1 and held * self._table.itemsize > MAX_TRACKED_BYTES):
+            self._track_below = held = 0
+        self._fields = simd.aligned_zeros((held,), network.dtype)
+        self._spins = np.empty(network.size, np.uint8 if lanes == 1 else np.uint64)
+
+    def _prepare_tallies(self) -> None:
+        assert self.network.tallied_layout is not None
+        self._layout, self._track_below = self.network.tallied_layout, 0
+        digits = (self.network.degrees.max() // tally.CHUNK + 1) * tally.DIGITS
+        self._fields = simd.aligned_zeros((digits, tally.WORDS), np.uint64)
+        self._spins = simd.aligned_zeros((2 * self.network.size + 1, tally.WORDS), np.uint64)
+
     @property
     def words(self) -> Array:
-        """A word for each spin, shape (N,). Bit r is set if the spin is up in replica r."""
-        words = np.empty_like(self._spins)
-        words[self.network.order] = self._spins
+        """Shape (N,), or (N, 4) for 256 lanes. Bit r is set if the spin is up in replica r."""
+        placed = self._spins[: self.network.size]
+        words = np.empty_like(placed)
+        words[self.network.order] = placed
         return words
 
     @words.setter
     def words(self, words: Array) -> None:
-        self._spins[:] = words[self.network.order]
-        self._forget_fields()
+        self._place(words[self.network.order])
 
     def state(self, lane: int | np.integer) -> Array:
-        """One replica, as a boolean array of shape (N,)."""
+        """One of up to 64 replicas, as a boolean array of shape (N,)."""
         return np.asarray(self.words & self._spins.dtype.type(1 << int(lane)) != 0)
 
     def randomize(self, rng: np.random.Generator) -> None:
         """Put every replica in a random state."""
-        self._spins = rng.integers(2**self.lanes, size=self.network.size, dtype=self._spins.dtype)
-        self._forget_fields()
+        shape = self._spins[: self.network.size].shape
+        self._place(rng.integers(2 ** min(self.lanes, LANES), size=shape, dtype=self._spins.dtype))
 
     def run(
         self, temperatures: Array, acceptance: str = "metropolis", shuffled: bool = False
@@ -72,19 +84,18 @@ class Replicas:
             np.ascontiguousarray(temperatures, np.float64), ACCEPTANCE[acceptance], shuffled
         )
 
-    def descend(self, sweeps: int) -> bool:
-        """Flip only what lowers the energy, for up to `sweeps`. Return whether all are at rest."""
+    def descend(self, sweeps: int) -> None:
+        """Flip only what lowers the energy, in up to 64 replicas, until rest or for `sweeps`."""
         self._table[:] = -1 if self.network.whole else -1e-30
         self._sweep(np.zeros(sweeps), loops.DESCENT, False)
-        return not self._status[loops.BUSY]
 
     def energies(self) -> Array:
         """Each replica's energy, shape (lanes,), from the couplings as they were given."""
-        network, out = self.network, np.empty(self.lanes)
-        loops.energies(
-            network.rows, network.columns, network.couplings, network.biases, self.words, out
-        )
-        return out
+        network, out = self.network, np.empty((-(-self.lanes // LANES), min(self.lanes, LANES)))
+        terms = network.rows, network.columns, network.couplings, network.biases
+        for words, part in zip(np.atleast_2d(self.words.T), out, strict=True):
+            loops.energies(*terms, np.ascontiguousarray(words), part)
+        return out.ravel()
 
     def fields(self) -> Array:
         """The fields Ws + b of a single replica of a symmetric network, after it has swept."""
@@ -92,13 +103,16 @@ class Replicas:
         fields[self.network.order] = self._fields[: len(fields)]
         return fields * self.network.unit
 
-    def _forget_fields(self) -> None:
+    def _place(self, words: Array) -> None:
+        self._spins[: len(words)] = words
+        if self.lanes == TALLIED_LANES:
+            self._spins[len(words) : -1] = ~words
         self._status[loops.BUSY], self._status[loops.TRACKED] = self.network.size, False
 
     def _sweep(self, temperatures: Array, acceptance: int, shuffled: bool) -> None:
         network = self.network
         loops.sweep(
-            *(network.starts, network.neighbors, network.weights, network.floors),
+            *self._layout,
             *(network.full, network.unit, network.limit),
             *(self._spins, self._fields, self._table, self._status, self._key),
             *(temperatures, acceptance, shuffled, self._track_below),
@@ -111,7 +125,8 @@ def pack(states: Array, lanes: int) -> Array:
         return states[0].astype(np.uint8)
     bits = np.zeros((states.shape[1], lanes), np.bool_)
     bits[:, : len(states)] = states.T
-    return np.packbits(bits.ravel(), bitorder="little").view("<u8")
+    words = np.packbits(bits.ravel(), bitorder="little").view("<u8")
+    return words if lanes == LANES else words.reshape(-1, tally.WORDS)
 
 
 def unpack(words: Array) -> Array:
@@ -119,55 +134,4 @@ def unpack(words: Array) -> Array:
     if words.itemsize == 1:
         return words.astype(np.bool_)[None]
     bits = np.unpackbits(words.astype("<u8", copy=False).view(np.uint8), bitorder="little")
-    return bits.view(np.bool_).reshape(-1, LANES).T
-
-
-def sample(
-    network: Network,
-    states: Array | int,
-    temperatures: Array,
-    rng: np.random.Generator,
-    acceptance: str = "metropolis",
-    shuffled: bool = False,
-) -> tuple[Array, Array]:
-    """Run independent replicas through a sweep at each of `temperatures`, on all threads.
-
-    `states` is boolean, of shape (count, N), or just a count, for random starts. `acceptance` is
-    `"metropolis"` or `"glauber"`. Returns the final states, in that form, and their energies.
-    """
-    count = states if isinstance(states, int) else len(states)
-    finals, energies = np.empty((count, network.size), np.bool_), np.empty(count)
-    blocks = _blocks(network, count)
-    rngs = [np.random.default_rng(seed) for seed in rng.integers(2**63, size=len(blocks))]
-    stride = max(SLICE_WORK // (len(network.neighbors) + 8 * network.size + 256), 1)
-    abandoned = False
-
-    def work(index: int) -> None:
-        nonlocal abandoned
-        block, lanes = blocks[index]
-        starts = None if isinstance(states, int) else states[block]
-        try:
-            replicas = Replicas(network, lanes, rngs[index], starts)
-            for first in range(0, len(temperatures), stride):
-                if abandoned:
-                    return
-                part = temperatures[first : first + stride]
-                replicas.run(part, acceptance, shuffled)
-                advance(len(part))
-        except BaseException:
-            abandoned = True  # Ctrl-C reaches only the main thread.
-            raise
-        finals[block] = unpack(replicas.words)[: block.stop - block.start]
-        energies[block] = replicas.energies()[: block.stop - block.start]
-
-    with progress.task("Sampling", len(blocks) * len(temperatures)) as advance:
-        spread(work, range(len(blocks)))
-    return finals, energies
-
-
-def _blocks(network: Network, count: int) -> list[tuple[slice, int]]:
-    """The replicas that go together, and their lanes. A few are quicker done one by one."""
-    few = (16 if network.full else 1) if count < LANES else 0
-    if count <= few:
-        return [(slice(at, at + 1), 1) for at in range(count)]
-    return [(slice(at, min(at + LANES, count)), LANES) for at in range(0, count, LANES)]
+    return bits.view(np.bool_).reshape(len(words), LANES if words.ndim == 1 else TALLIED_LANES).T
