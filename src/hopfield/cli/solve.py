@@ -20,6 +20,11 @@ DRAWINGS = {
     "maxcut": "hopfield.plot.searches:spins",
     "qubo": "hopfield.plot.searches:spins",
     "ising": "hopfield.plot.searches:spins",
+    "tsp": "hopfield.plot.answers:tour",
+    "qap": "hopfield.plot.answers:assignment",
+    "jobshop": "hopfield.plot.answers:schedule",
+    "coloring": "hopfield.plot.answers:coloring",
+    "channels": "hopfield.plot.answers:channels",
 }
 
 
@@ -74,7 +79,9 @@ def _print_text(problem: "Problem", solution: "Solution") -> None:
             ("stopped", f"{solution.stopped} ({solution.seconds:.3g} s)"),
         ]
     )
-    if problem.labels is not None:
+    if problem.labels is not None and problem.ordered and solution.feasible:
+        say(f"order: {', '.join(str(problem.labels[node]) for node in solution.answer)}")
+    elif problem.labels is not None:
         say(f"labels: {', '.join(map(str, problem.labels))}")
     say("answer:")
     for row in solution.answer if solution.answer.ndim > 1 else [solution.answer]:

@@ -1,3 +1,4 @@
+from . import analog as analog
 from .constrained.base import Constrained as Constrained
 from .constrained.channels import ChannelAllocation as ChannelAllocation
 from .constrained.channels import Coloring as Coloring

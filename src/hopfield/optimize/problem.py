@@ -63,6 +63,9 @@ class Problem(ABC):
     labels: Sequence[Hashable] | None = None
     """The user's names for the variables or nodes, if they came with names."""
 
+    ordered: ClassVar[bool] = False
+    """Whether an answer lists nodes, as a tour does, and does not give a value to each."""
+
     @abstractmethod
     def value(self, answer: ArrayLike) -> float:
         """The objective at `answer`."""

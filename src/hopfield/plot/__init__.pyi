@@ -1,3 +1,8 @@
+from .answers import assignment as assignment
+from .answers import channels as channels
+from .answers import coloring as coloring
+from .answers import schedule as schedule
+from .answers import tour as tour
 from .figures import check_format as check_format
 from .figures import new_axes as new_axes
 from .figures import new_figure as new_figure

@@ -126,6 +126,7 @@ class Routing(Constrained):
         "hopfield-tank": HopfieldTank,
     }
     objective = "length"
+    ordered = True
 
     def __init__(self, graph: Any, source: Hashable, goal: Hashable) -> None:
         arcs = _shortest_arcs(graph) if is_graph(graph) else graph

@@ -118,6 +118,7 @@ class Tsp(Constrained):
         "hopfield-tank": HopfieldTank,
     }
     objective = "length"
+    ordered = True
 
     def __init__(
         self,

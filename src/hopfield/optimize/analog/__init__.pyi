@@ -1,0 +1,3 @@
+from .converter import digitize as digitize
+from .identification import identify as identify
+from .restoration import restore as restore
