@@ -33,7 +33,7 @@ class BagClassifier(nn.Module):
 
 def read_items(path):
     """Each item's features, its bag and its label, from either of two common layouts."""
-    file = io.loadmat(path, squeeze_me=True, struct_as_record=False)
+    file = io.loadmat(str(path), squeeze_me=True, struct_as_record=False)
     if {"features", "bag_ids", "labels"} <= file.keys():
         columns = file["features"], file["bag_ids"], file["labels"]
     elif hasattr(getattr(file.get("x"), "ident", None), "milbag"):

@@ -47,6 +47,7 @@ def test_mixed_neurons_keep_their_places():
         (hnn.Dense(6, 4), [(2, 3), (4,)]),
         (hnn.Lateral(6), [(2, 3)]),
         (hnn.Convolution(2, 3, 3), [(2, 5, 4), (3, 3, 2)]),
+        (hnn.Convolution(1, 3, 4, stride=3, padding=1), [(1, 9, 7), (3, 3, 2)]),
         (hnn.Convolution(2, 3, 4, stride=3, padding=1), [(2, 9, 7), (3, 3, 2)]),
     ],
 )

@@ -2,6 +2,7 @@
 
 from typing import TypedDict
 
+import torch
 from torch import Tensor, nn
 
 from hopfield.arguments import number, one_of, positive, whole_number
@@ -180,11 +181,11 @@ class Association(nn.Module):
 
     def _patterns(self, items: Tensor, linear: nn.Module, fold: bool) -> Patterns | Folded:
         if fold and isinstance(linear, nn.Linear):
-            return Folded(items, linear.weight.unflatten(0, (self.heads, -1)))
+            return Folded(items, torch.unflatten(linear.weight, 0, (self.heads, -1)))
         return Patterns(self._split(linear(items)))
 
     def _split(self, joined: Tensor) -> Tensor:
-        return joined.unflatten(-1, (self.heads, self.head_dim)).transpose(1, 2)
+        return torch.unflatten(joined, -1, (self.heads, self.head_dim)).transpose(1, 2)
 
     def _check(self, queries: Tensor, stored: Tensor, values: Tensor | None) -> None:
         check_sets("queries", queries, self.dim)

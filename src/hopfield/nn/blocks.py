@@ -46,7 +46,7 @@ class _Block(nn.Module):
         self.norm_first = norm_first
 
     def _residuals(self, x: Tensor, *parts: Callable[[Tensor], Tensor]) -> Tensor:
-        for norm, part in zip(self.norms, (*parts, self.feedforward), strict=True):
+        for norm, part in zip(self.norms, parts, strict=True):
             if self.norm_first:
                 x = x + self.dropout(part(norm(x)))
             else:
@@ -73,7 +73,7 @@ class EncoderBlock(_Block):
     ) -> Tensor:
         """Map (batch, items, dim) to the same shape."""
         own = _masked(self.self_attn, src_mask, src_key_padding_mask, is_causal)
-        return self._residuals(src, own)
+        return self._residuals(src, own, self.feedforward)
 
 
 class DecoderBlock(_Block):
@@ -95,7 +95,7 @@ class DecoderBlock(_Block):
         """Map `tgt` (batch, queries, dim) to the same shape, given `memory` (batch, items, dim)."""
         own = _masked(self.self_attn, tgt_mask, tgt_key_padding_mask, tgt_is_causal)
         cross = _masked(self.cross_attn, memory_mask, memory_key_padding_mask, memory_is_causal)
-        return self._residuals(tgt, own, partial(cross, stored=memory))
+        return self._residuals(tgt, own, partial(cross, stored=memory), self.feedforward)
 
 
 def _masked(

@@ -23,7 +23,7 @@ class DenseClassifier(nn.Module):
         features: The number of inputs, each from −1 to 1.
         classes: The number of classes.
         memories: The number of memories ξ, held in `memories` (memories, features + classes).
-        degree: The power n.
+        degree: The power n, 2 or more.
         temperature: T. The default suits inputs that are mostly near ±1.
     """
 
@@ -38,14 +38,13 @@ class DenseClassifier(nn.Module):
         super().__init__()
         self.features = whole_number("features", features)
         self.classes = whole_number("classes", classes, least=2)
-        self.degree = number("degree", degree, low=1)
-        if temperature is None:
-            # At this T, a memory whose overlap is 0.7 × features adds about 1 to a score.
-            typical = 0.7 * features
-            temperature = typical * (2 * degree / typical) ** (1 / degree)
-        self.temperature = positive("temperature", temperature)
+        self.degree = number("degree", degree, low=2)
         shape = whole_number("memories", memories), features + classes
-        self.memories = nn.Parameter((0.3 * torch.randn(shape) - 0.3).clamp(-1, 1))
+        if temperature is None:
+            temperature = _temperature(features, classes, self.degree)
+        self.temperature = positive("temperature", temperature)
+        # Features start balanced; prototypes start near an image's background, which is −1.
+        self.memories = nn.Parameter(0.1 * torch.randn(shape) - 0.3 * (1 - 2 / self.degree))
 
     def forward(self, inputs: Tensor) -> Tensor:
         """Scores (batch, classes) for inputs (batch, features). A class neuron is their tanh.
@@ -68,23 +67,40 @@ class DenseClassifier(nn.Module):
         return fall * log_scale.clamp(-_LOG_SCALE_LIMIT, _LOG_SCALE_LIMIT).exp()
 
     def loss(self, inputs: Tensor, labels: Tensor, power: float | None = None) -> Tensor:
-        """The `power`-norm of the class neurons' errors, for integer `labels` (batch,).
+        """The logarithm of the `power`-norm of the class neurons' errors, for `labels` (batch,).
 
-        The default power is twice the degree. The paper's loss is this to that power: it has the
-        same gradient but for its length, and overflows.
+        The default power is twice the degree. The paper sums the errors to that power, which
+        gives a gradient in the same direction, but overflows.
         """
         power = 2 * self.degree if power is None else number("power", power, low=1)
+        if labels.shape != inputs.shape[:1] or labels.is_floating_point():
+            raise ValueError(
+                f"labels has shape {tuple(labels.shape)} and dtype {labels.dtype}; "
+                "expected one integer for each input"
+            )
+        if (strays := labels[(labels < 0) | (labels >= self.classes)]).numel():
+            raise ValueError(f"a label is {int(strays[0])}; expected 0 to {self.classes - 1}")
+        if inputs.min() >= 0 and (inputs == 0).any():
+            raise ValueError(
+                f"inputs run from 0 to {inputs.max():g}, where memories cannot learn; "
+                "expected −1 for off and 1 for on, such as 2 * inputs / inputs.max() - 1"
+            )
         targets = 2 * functional.one_hot(labels.long(), self.classes) - 1
-        errors = self(inputs).tanh() - targets
-        worst = errors.detach().abs().max().clamp(min=torch.finfo(errors.dtype).tiny)
-        norm: Tensor = torch.linalg.vector_norm(errors / worst, power)
-        return worst * norm
+        # |tanh(score) − target| in logarithms, where a saturated neuron still has a gradient.
+        log_errors = functional.logsigmoid(-2 * targets * self(inputs)) + math.log(2)
+        return (power * log_errors).logsumexp((0, 1)) / power
 
     def extra_repr(self) -> str:
         return f"{self.features}, {self.classes}, {len(self.memories)}, degree={self.degree:g}"
 
     def _power(self, overlaps: Tensor) -> Tensor:
         return overlaps.relu().pow(self.degree)
+
+
+def _temperature(features: int, classes: int, degree: float) -> float:
+    """The T at which a well-matched memory adds 1 to a score: 2n·overlapⁿ⁻¹ = Tⁿ."""
+    overlap = (0.7 - 1 / degree) * features + classes  # A feature covers less than a prototype.
+    return overlap * math.pow(2 * degree / overlap, 1 / degree)
 
 
 class MemoryDescent(torch.optim.Optimizer):

@@ -13,7 +13,7 @@ from hopfield.nn.landscape import Landscape, Point
 
 _SHRINK, _GROW = 0.5, 1.1
 _OVERSHOOT = 0.8  # The steepest rise at a step's end, as a share of the fall at its start.
-_ROUNDING = 4  # The energy's error, in units in the last place of its terms.
+_ROUNDING = 4  # The error of a sum, in units in the last place of its terms.
 
 
 class Path(NamedTuple):
@@ -72,13 +72,14 @@ def _step(state: Tensor, force: Tensor, speed: Tensor, duration: Tensor) -> Tens
 
 
 def _descends(here: Point, there: Point) -> Tensor:
+    rounding = _ROUNDING * torch.finfo(here.energy.dtype).eps
     # A neuron's term may be a small difference of numbers near 1, as log cosh is near zero.
-    magnitude = here.magnitude + here.state.shape[1]
-    rounding = _ROUNDING * torch.finfo(magnitude.dtype).eps * magnitude
-    lower = there.energy.isfinite() & (there.energy <= here.energy + rounding)
+    ceiling = here.energy + rounding * (here.magnitude + here.state.shape[1])
     # Near rest, rounding hides changes of energy. Slopes stay accurate, and reveal oscillation.
-    change = there.activation - here.activation
-    return lower & ((change * (there.force + _OVERSHOOT * here.force)).sum(1) >= 0)
+    push = there.force + _OVERSHOOT * here.force
+    work = ((there.activation - here.activation) * push).sum(1)
+    steady = work >= -rounding * (here.activation * push).abs().sum(1)
+    return there.energy.isfinite() & (there.energy <= ceiling) & steady
 
 
 def _at_rest(point: Point, free: Tensor, tolerance: float) -> Tensor:

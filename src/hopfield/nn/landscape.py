@@ -52,7 +52,7 @@ class Landscape:
     def unpack(self, flat: Tensor) -> ByLayer:
         shapes = {name: self.layers[name].shape for name in self.slow}
         parts = flat.split_with_sizes([math.prod(shape) for shape in shapes.values()], 1)
-        return {name: parts[i].unflatten(1, shapes[name]) for i, name in enumerate(shapes)}
+        return {name: torch.unflatten(parts[i], 1, shapes[name]) for i, name in enumerate(shapes)}
 
     def activate(self, state: Tensor) -> Tensor:
         """The slow layers' activations, flat."""

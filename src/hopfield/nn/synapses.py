@@ -132,6 +132,11 @@ class Convolution(_Bilinear):
         lower, upper = activations
         if end:
             return functional.conv2d(lower, self.weight, None, self.stride, self.padding)
+        if lower.shape[1] == 1 and self.stride > 1 and lower.is_cpu:
+            # The CPU's transposed convolution vectorizes over channels, so it is slow with one.
+            patches = self.weight.flatten(1).T @ upper.flatten(2)
+            size = tuple(lower.shape[2:])
+            return functional.fold(patches, size, self.kernel_size, 1, self.padding, self.stride)
         unreached = [self._travel(side) % self.stride for side in lower.shape[2:]]
         return functional.conv_transpose2d(
             upper, self.weight, None, self.stride, self.padding, unreached
