@@ -1,3 +1,4 @@
+from . import analysis as analysis
 from . import io as io
 from . import memories as memories
 from . import nn as nn

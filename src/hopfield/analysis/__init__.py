@@ -1,0 +1,5 @@
+"""Measure memories: capacity, basins, false memories, and the theory to compare them with."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)
