@@ -17,7 +17,7 @@ LARGE_IMAGES = """
 import resource, numpy as np, hopfield as hf
 images = np.random.default_rng(0).integers(0, 2, (200, 256, 256), np.uint8)
 memory = hf.Hopfield().store(images)
-noisy = memory.recall(hf.corrupt(images, flip=0.1, seed=0))
+noisy = memory.recall(hf.corrupt(images, flips=0.1, seed=0))
 partial = memory.recall(images, known=np.arange(256) < 128)
 assert np.array_equal(noisy.states, images) and np.array_equal(partial.states, images)
 print(f"{resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")

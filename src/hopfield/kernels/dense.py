@@ -6,7 +6,7 @@ the table's middle.
 """
 
 import math
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -21,6 +21,22 @@ TIE = 1e-11
 NEGLIGIBLE = 32.0
 """Pulls that add up to less than exp(−NEGLIGIBLE) of the strongest are left out."""
 _LANES = 32
+
+
+class Company(NamedTuple):
+    """The patterns among which each state of a batch moves."""
+
+    words: Array
+    """Patterns from `columns`."""
+    members: Array
+    """The states' patterns, as columns of `words`. If empty, each state has the first `count`."""
+    overlaps: Array
+    """Each state's overlap with each of its patterns."""
+    starts: Array
+    counts: Array
+    """With `starts`, each state's part of `members` and `overlaps`."""
+    outside: Array
+    """Under F = exp, a bound on the log of the summed pulls of the other patterns; else NaN."""
 
 
 @inline
@@ -68,8 +84,7 @@ def _sweep_one(
 ) -> bool:
     """Sweep one state among `count` patterns, the columns of `words`.
 
-    For the exponential F, `outside` is a bound on the logarithm of the summed pulls of any patterns
-    left out; otherwise it is NaN. Returns False, midway, if those patterns could come to matter.
+    Returns False, midway, if the patterns `outside` could come to matter.
     """
     middle, padded = logs.size // 2, -(-count // _LANES) * _LANES
     gains, agreeing, opposing = np.empty(logs.size), np.empty(padded), np.empty(padded)
@@ -122,51 +137,36 @@ def _sweep_one(
 
 @kernel
 def sweep(
-    words: Array,
-    starts: Array,
-    stops: Array,
-    members: Array,
-    overlaps: Array,
+    company: Company,
     logs: Array,
     signs: Array,
-    outside: Array,
     order: Array,
     states: Array,
     held: Array,
     ties_up: bool,
-    finished: Array,
-) -> None:
+) -> Array:
     """Update the neurons in `order`, in place, but for those in `held`, which may be empty.
 
-    `words` has a row for each 32 neurons and a column for each pattern, padded to a multiple of 32.
-    A cue's patterns are `members[start:stop]`, or the first `stop - start` if `members` is empty,
-    and its overlaps with them are `overlaps[start:stop]`.
+    Returns whether each state's company sufficed.
     """
+    words, finished = company.words, np.empty(states.shape[0], np.bool_)
     for cue in range(states.shape[0]):
-        start, count = starts[cue], stops[cue] - starts[cue]
+        start, count = company.starts[cue], company.counts[cue]
         own = words
-        if members.size:
+        if company.members.size:
             own = np.empty((words.shape[0], -(-count // _LANES) * _LANES), words.dtype)
             for word in range(words.shape[0]):
                 for column in range(count):
-                    own[word, column] = words[word, members[start + column]]
+                    own[word, column] = words[word, company.members[start + column]]
+        overlaps, outside = company.overlaps[start:], company.outside[cue]
         finished[cue] = _sweep_one(
-            own,
-            count,
-            overlaps[start:],
-            logs,
-            signs,
-            outside[cue],
-            order,
-            states,
-            held,
-            cue,
-            ties_up,
+            own, count, overlaps, logs, signs, outside, order, states, held, cue, ties_up
         )
+    return finished
 
 
 def columns(rows: Array) -> Array:
-    """Lay packed patterns out as the `words` of `sweep`."""
+    """Lay packed patterns out with a row for each 32 neurons, and a column each."""
     words = np.zeros((2 * rows.shape[1], -(-len(rows) // _LANES) * _LANES), np.uint32)
     words[:, : len(rows)] = rows.view(np.uint32).T
     return words

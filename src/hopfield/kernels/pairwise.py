@@ -16,7 +16,7 @@ from hopfield.kernels.jit import bare_kernel, inline
 from hopfield.kernels.products import LANES, PRODUCT, ROWS, six_rows, sum_terms
 
 CHUNK = 16
-"""The rows of `left` and `right` are padded with zeros to a multiple of this."""
+"""The rows of `right` are padded with zeros to a multiple of this."""
 
 
 class Wiring(NamedTuple):
@@ -64,7 +64,9 @@ def _support(wiring: Wiring, summary: Array, cue: int, neuron: int, spin: float)
         return spin * field
     width = wiring.left.shape[1]
     sums = simd.splat(0.0, CHUNK)
-    for at in range(0, width, CHUNK):
+    for at in range(width - width % CHUNK, width):
+        field += wiring.left[neuron, at] * summary[cue, at]
+    for at in range(0, width - CHUNK + 1, CHUNK):
         terms = simd.convert(simd.load(summary, cue * summary.shape[1] + at, CHUNK), np.float64)
         sums = simd.multiply_add(simd.load(wiring.left, neuron * width + at, CHUNK), terms, sums)
     return spin * (field + simd.total(sums))

@@ -23,25 +23,39 @@ PRODUCT, SQUARED_DIFFERENCE, ABSOLUTE_DIFFERENCE = range(3)
 
 
 @kernel
-def _fill_tiles(columns: Array, tiles: Array) -> None:
+def _fill_tiles(columns: Array, picks: Array, scale: Array | None, tiles: Array) -> None:
     lanes = tiles.shape[2]
-    for first in range(0, columns.shape[0], lanes):
-        tile, width = tiles[first // lanes], min(lanes, columns.shape[0] - first)
-        for start in range(0, columns.shape[1], 16):
-            for lane in range(width):
-                for position in range(start, min(start + 16, columns.shape[1])):
-                    tile[position, lane] = columns[first + lane, position]
+    for first in range(0, picks.size, lanes):
+        tile = tiles[first // lanes]
+        for start in range(0, columns.shape[1], 64):
+            for lane in range(min(lanes, picks.size - first)):
+                row = columns[picks[first + lane]]
+                for position in range(start, min(start + 64, row.size)):
+                    at = np.uint64(position)
+                    tile[at, lane] = (
+                        row[at] if scale is None else row[at] * scale[picks[first + lane]]
+                    )
 
 
-def tile(columns: Array, dtype: DTypeLike, lanes: int = LANES) -> Array:
-    """Lay the rows of `columns` side by side, `lanes` to a tile: shape (tiles, depth, lanes)."""
+def tile(
+    columns: Array,
+    dtype: DTypeLike,
+    lanes: int = LANES,
+    picks: Array | None = None,
+    scale: Array | None = None,
+) -> Array:
+    """Lay the rows of `columns` side by side, `lanes` to a tile: shape (tiles, depth, lanes).
+
+    `picks` chooses the rows and their order, and `scale` multiplies each.
+    """
     columns = np.ascontiguousarray(columns)
-    tiles = simd.aligned_zeros((-(-len(columns) // lanes), columns.shape[1], lanes), dtype)
-    for_rows(
-        lambda part: _fill_tiles(columns[part.start * lanes : part.stop * lanes], tiles[part]),
-        len(tiles),
-        lanes * columns.shape[1] / 2,
-    )
+    rows = np.arange(len(columns)) if picks is None else picks.astype(np.int64)
+    tiles = simd.aligned_zeros((-(-len(rows) // lanes), columns.shape[1], lanes), dtype)
+
+    def work(part: slice) -> None:
+        _fill_tiles(columns, rows[part.start * lanes : part.stop * lanes], scale, tiles[part])
+
+    for_rows(work, len(tiles), lanes * columns.shape[1] / 2)
     return tiles
 
 

@@ -68,8 +68,8 @@ def as_numbers(name: str, given: ArrayLike) -> Array:
         ) from error
     if array.dtype.kind not in "biuf" or array.itemsize > 8:
         raise ValueError(f"the {name} have dtype {array.dtype}; expected real numbers or booleans")
-    if np.ma.is_masked(given):
-        array = np.where(np.ma.getmaskarray(given), np.nan, array)
+    if type(given) is not np.ndarray and np.ma.is_masked(given):
+        array = np.where(np.ma.getmask(given), np.nan, array)
     # A read-only array would make every kernel that it meets compile again.
     usable = array.flags.carray and array.dtype.isnative
     return array if usable else np.array(array, array.dtype.newbyteorder("="), order="C")

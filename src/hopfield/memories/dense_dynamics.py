@@ -19,7 +19,7 @@ from hopfield.memories.table import Searchable, Table
 
 _FIRST_SLACK = 16  # Of overlap, kept in hand for flips that lead away from the nearest pattern.
 _MOST_PAIRS = 2**22  # Of cue and pattern, held at once.
-_EVERYONE = np.zeros(0, np.int64)
+_ALL = np.zeros(0, np.int64)
 
 
 def pulls(
@@ -77,20 +77,18 @@ class DenseDynamics(BinaryDynamics):
                 part = slice(first, min(first + size, rows.stop))
                 overlaps = hamming.overlaps(tiles, states[part], self.neurons)
                 starts = np.arange(len(overlaps)) * overlaps.shape[1]
-                dense.sweep(
-                    *(words, starts, starts + len(table), _EVERYONE, overlaps.ravel()),
-                    *(*self.interaction.gains, np.full(len(starts), np.nan)),
-                    *(
-                        order,
-                        after[part],
-                        held[part],
-                        self.turns.ties_up,
-                        np.empty(len(starts), bool),
-                    ),
-                )
+                counts, unbounded = np.full_like(starts, len(table)), np.full(len(starts), np.nan)
+                company = dense.Company(words, _ALL, overlaps.ravel(), starts, counts, unbounded)
+                self._sweep_in_place(company, order, after[part], held[part])
 
         for_rows(work, len(states), self.neurons * (len(table) / 10 + 20))
         return after
+
+    def _sweep_in_place(
+        self, company: dense.Company, order: Array, states: Array, held: Array
+    ) -> Array:
+        logs, signs = self.interaction.gains
+        return dense.sweep(company, logs, signs, order, states, held, self.turns.ties_up)
 
 
 class ExponentialDynamics(DenseDynamics):
@@ -124,7 +122,7 @@ class ExponentialDynamics(DenseDynamics):
         free = ~NO_BITS.dtype.type(0) if held is None else ~held
         if order is not None and not self.deterministic:
             free = free & bits.pack(np.bincount(order, minlength=self.neurons)[None] > 0)
-        after = states ^ ((states ^ targets[which]) & free)
+        after: Array = states ^ ((states ^ targets[which]) & free)
         if (contested := index[which] < 0).any():
             rest = states[contested], None if held is None else held[contested]
             if order is None:
@@ -140,7 +138,7 @@ class ExponentialDynamics(DenseDynamics):
     def _nearest_distances(self, which: Array, states: Array) -> Array:
         """How far each state without a target is from its nearest pattern, which may become one."""
         index, targets = self._targets
-        nearest = -self.leaders.score[which, 0]
+        nearest: Array = -self.leaders.score[which, 0]
         stale = index[which] < 0
         if stale.any():
             stale &= ~(self.cues.complete[which] & same_rows(states, self.cues.rows[which]))
@@ -185,19 +183,19 @@ class ExponentialDynamics(DenseDynamics):
         """
         hits = self.table.search(bit_search.within, states, self.neurons, least)
         hits = hits.select(np.argsort(hits.cue, kind="stable"))
-        bounds = np.searchsorted(hits.cue, np.arange(len(states) + 1))
+        counts = np.bincount(hits.cue, minlength=len(states))
+        starts = counts.cumsum() - counts
         present, members = np.unique(hits.index, return_inverse=True)
         words = dense.columns(self.table.take(present))
-        left_out = np.diff(bounds) < len(self.table)
+        left_out = counts < len(self.table)
         outside = np.where(left_out, least + math.log(2 * math.sinh(1) * len(self.table)), -np.inf)
         finished = np.empty(len(states), bool)
 
         def work(rows: slice) -> None:
-            dense.sweep(
-                *(words, bounds[:-1][rows], bounds[1:][rows], members, hits.score),
-                *(*self.interaction.gains, outside[rows]),
-                *(order, states[rows], held[rows], self.turns.ties_up, finished[rows]),
+            company = dense.Company(
+                words, members, hits.score, starts[rows], counts[rows], outside[rows]
             )
+            finished[rows] = self._sweep_in_place(company, order, states[rows], held[rows])
 
         for_rows(work, len(states), self.neurons * (len(members) / len(states) / 20 + 10))
         return states, finished, len(members)

@@ -57,7 +57,7 @@ def schedule(
         return Schedule(update, ties_up, visits.astype(np.int32))
     if update == "async":
         draw = _drawn_order if isinstance(seed, int) else _drawn_order.__wrapped__
-        return Schedule(update, ties_up, draw(seed, neurons))  # type: ignore[arg-type]
+        return Schedule(update, ties_up, draw(seed, neurons))
     return Schedule(update, ties_up, _drawn_order(0, neurons), int(generator(seed).integers(2**63)))
 
 

@@ -104,6 +104,21 @@ def pattern_indices(given: ArrayLike, count: int) -> Array:
     return indices.astype(np.int64)
 
 
+def neuron_indices(given: ArrayLike, shape: Shape) -> Array:
+    """Read flat indices of neurons, or a mask over them, as sorted indices without repeats."""
+    indices, count = np.asarray(list(given) if isinstance(given, set) else given), math.prod(shape)
+    if indices.dtype == bool and indices.shape in (shape, (count,)):
+        return np.flatnonzero(indices)
+    if indices.size and (indices.dtype.kind not in "iu" or indices.ndim > 1):
+        raise ValueError(
+            f"the neurons are {indices.dtype} of shape {indices.shape}; expected a list of flat "
+            f"indices, or booleans of shape {shape}"
+        )
+    for index in indices[(indices < -count) | (indices >= count)][:1] if indices.size else ():
+        raise ValueError(f"there is no neuron {index}; the indices run from 0 to {count - 1}")
+    return np.unique(indices.astype(np.int64) % count)
+
+
 def vector(name: str, given: ArrayLike, length: int) -> Array:
     """Read `length` finite numbers, or one that stands for all."""
     values = as_numbers(name, given).astype(np.float64).ravel()

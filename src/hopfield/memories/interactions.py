@@ -66,5 +66,8 @@ def from_function(neurons: int, function: Callable[[Array], Array]) -> Interacti
                 "the interaction must take an array of overlaps and give a finite value for each, "
                 f"from {-neurons} to {neurons}; scale them inside it if it overflows"
             )
-        tables = np.pad(values, 1), np.pad(values[2:] - values[:-2], 2)
-        return Interaction(*(Logs(np.log(np.abs(table)), np.sign(table)) for table in tables))
+        return Interaction(_logs(np.pad(values, 1)), _logs(np.pad(values[2:] - values[:-2], 2)))
+
+
+def _logs(table: Array) -> Logs:
+    return Logs(np.log(np.abs(table)), np.sign(table))

@@ -75,14 +75,8 @@ class Network:
             left = matrix.data[None]
             starts, columns = matrix.indptr.astype(np.int64), matrix.indices.astype(np.int64)
         else:
-            left = _padded(matrix)
-        right = (
-            np.zeros((0, 0), np.int8)
-            if right is None
-            else left
-            if right is matrix
-            else _padded(right)
-        )
+            left = matrix
+        right = np.zeros((0, 0), np.int8) if right is None else _padded(right)
         rest = self._self_weights, self.thresholds, _TIE * self._reach
         return pairwise.Wiring(left, right, starts, columns, *rest)
 
@@ -148,19 +142,20 @@ class Network:
         dtype = self._summarize_bits(np.zeros((1, -(-self.neurons // bits.WORD)), np.uint64)).dtype
         order = np.concatenate([order, np.zeros(-len(order) % LANES, np.int32)])
         blocks, scale = order.reshape(-1, LANES), 1 / np.maximum(self._reach, 1e-300)
-        scaled = np.multiply(left, scale[:, None], out=np.empty(left.shape, dtype))
-        tiles = products.tile(scaled[order], dtype)
+        tiles = products.tile(left, dtype, picks=order, scale=scale)
         if right is None:
             within = np.take_along_axis(tiles, blocks[:, :, None], axis=1)
         else:
             within = right[blocks].astype(dtype) @ tiles
-        own = (
+        self_weights, thresholds = (
             (values * scale)[order].astype(dtype)
             for values in (self._self_weights, self.thresholds)
         )
         # A field is a sum of K terms and up to LANES corrections, each itself a sum of K terms.
         error = 2 * _TIE + (2 * left.shape[1] + LANES + 8) * float(np.finfo(dtype).eps)
-        return pairwise.Screen(order, tiles, np.ascontiguousarray(within), *own, error)
+        return pairwise.Screen(
+            order, tiles, np.ascontiguousarray(within), self_weights, thresholds, error
+        )
 
 
 def _padded(matrix: Array) -> Array:

@@ -45,7 +45,7 @@ class RealValued(Coding):
         refuse_infinite(least, most)
         if (size := max(-least, most)) > (limit := _LIMITS[self.precision.itemsize]):
             raise ValueError(f"the cues reach {size:g}; expected at most {limit:g} in size")
-        complete = np.ones(len(cues), bool) if known is None else known.all(axis=1)
+        complete = np.ones(len(cues), bool) if known is None else np.asarray(known.all(axis=1))
         return Cues(
             cues.astype(self.precision, copy=False), None if complete.all() else known, complete
         )

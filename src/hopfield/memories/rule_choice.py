@@ -26,8 +26,8 @@ def to_rule(rule: RuleLike) -> Rule:
     """Read a `rule=` argument."""
     if isinstance(rule, Rule):
         return rule
-    if isinstance(rule, type) and issubclass(rule, Rule):
-        return rule()
+    if isinstance(rule, type):
+        raise ValueError(f"rule is the class {rule.__name__}; expected an instance of it")
     return _Function(rule) if callable(rule) else RULES[one_of("rule", rule, RULES)]()
 
 

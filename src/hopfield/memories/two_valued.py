@@ -1,7 +1,7 @@
 """The coding of two-valued patterns, which a memory keeps as bits."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -85,7 +85,7 @@ class TwoValued(Coding):
         new = {v for v in shown if not any(math.isclose(v, own, rel_tol=precision) for own in mine)}
         low, high = min(mine | new), max(mine | new)
         if low == high and not mine:
-            return type(self)(*((None, high) if high > 0 else (low, None)), self.dtype)
+            return replace(self, high=high) if high > 0 else replace(self, low=low)
         if not new:
             return self
         if len(mine | new) == 2 and self.low in (None, low) and self.high in (None, high):
@@ -101,7 +101,7 @@ class TwoValued(Coding):
             if known is None:
                 return Cues(rows, None, np.ones(len(cues), bool))
             mask = bits.pack(known)
-            return Cues(rows & mask, mask, known.all(axis=1))
+            return Cues(rows & mask, mask, np.asarray(known.all(axis=1)))
         cut = _cut(cues if known is None else np.where(known, cues, np.float32("nan")), *self._cuts)
         refuse_infinite(cut.least, cut.most)
         if (cut.least, cut.most) != self.values and self._is_foreign(cut):

@@ -1,5 +1,6 @@
 """The projection, or pseudo-inverse, rule (Personnaz, Guyon and Dreyfus 1986)."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import ClassVar
 
@@ -10,7 +11,9 @@ from hopfield.rules.base import Rule
 from hopfield.rules.couplings import Couplings
 
 _DEPENDENT = 1e-10  # A pattern with less of its squared length outside the span adds nothing.
-_WELL_CONDITIONED = 1e4  # The Gram matrix's Cholesky factor then loses at most four digits.
+# While no pattern's squared length is this many times its part outside the others' span, the quick
+# way through the Gram matrix loses few digits.
+_WELL_CONDITIONED = 1e3
 
 
 @dataclass(frozen=True)
@@ -53,15 +56,11 @@ class Projection(Rule):
 
 def orthonormal_basis(rows: Array) -> Array:
     """Columns that span `rows`, which may be dependent."""
-    from scipy.linalg import lapack
-
     if len(rows) < rows.shape[1]:
         gram = rows @ rows.T
-        factor, failed = lapack.dpotrf(gram)
-        if (
-            not failed
-            and lapack.dpocon(factor, lapack.dlange("1", gram))[0] * _WELL_CONDITIONED > 1
-        ):
-            return np.asarray(rows.T @ lapack.dtrtri(factor)[0])
+        with suppress(np.linalg.LinAlgError):
+            inverse = np.linalg.inv(np.linalg.cholesky(gram))
+            if rows.shape[1] * np.square(inverse).sum(axis=0).max() < _WELL_CONDITIONED:
+                return np.asarray(rows.T @ inverse.T)
     vectors, sizes, _ = np.linalg.svd(rows.T, full_matrices=False)
     return np.ascontiguousarray(vectors[:, sizes > sizes[0] * max(rows.shape) * 2.3e-16])
