@@ -198,14 +198,14 @@ def _temperatures(kind: str, limits: Any, custom: Any, sweeps: int | None, hold:
         return np.repeat(1 / np.abs(betas), hold)
 
 
-def _interpolated(kind: str, limits: Array, sweeps: int, hold: int) -> Array:
+def _interpolated(kind: str, limits: Any, sweeps: int, hold: int) -> Array:
     count, extra = divmod(whole_number("num_sweeps", sweeps, 0), hold)
     if extra:
         raise ValueError(
             f"num_sweeps is {sweeps}; expected a multiple of num_sweeps_per_beta, {hold}"
         )
     if count == 1:
-        return limits[1:]
+        return np.asarray(limits[1:])
     if np.isinf(limits).any() or (kind == "geometric" and not limits.all()):
         raise ValueError(f"beta_range is {limits}, which no {kind} schedule can span")
     check_allocation("the schedule", 8 * count)

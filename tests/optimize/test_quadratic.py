@@ -130,6 +130,13 @@ def test_recombination_beats_one_cooling_on_a_large_lattice(monkeypatch):
     assert solve(problem, **limits).value > solve(problem, method="anneal", **limits).value
 
 
+@pytest.mark.parametrize("method", Qubo.methods)
+def test_a_large_dense_problem_finds_a_planted_state(method):
+    planted = np.random.default_rng(0).choice([-1, 1], 810)
+    problem = Ising(random_matrix(810, 1, 0) - 0.5 * np.outer(planted, planted))
+    assert abs(solve(problem, method=method, sweeps=10, searches=1, seed=0).answer @ planted) == 810
+
+
 def test_memory_is_proportional_to_the_edges():
     solve(MaxCut(lattice(5)), sweeps=2)
     edges = lattice(300)

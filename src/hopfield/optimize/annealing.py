@@ -1,4 +1,4 @@
-"""Methods that run 64 replicas of a network of spins: descent, and three kinds of annealing."""
+"""Methods that run replicas of a network of spins: descent, and three kinds of annealing."""
 
 import math
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ class Descent(Search):
     def __init__(self, problem: "Quadratic", rng: np.random.Generator) -> None:
         self.problem, self.rng = problem, rng
         self.landscape = self._landscape()
-        self.replicas = Replicas(self.landscape.network, LANES, rng)
+        self.replicas = Replicas(self.landscape.network, self.landscape.lanes, rng)
         self.best, self.lowest = self.replicas.state(0), math.inf
 
     def restart(self) -> None:
@@ -114,12 +114,15 @@ class Population(Annealing):
     """Annealing in which, as it cools, replicas of low energy take the places of high ones."""
 
     stages = 256
+    max_resampled = 2**15  # With more spins, one replica would always replace all the others.
 
     def restart(self) -> None:
         super().restart()
         self.weighed_at = self.schedule(np.zeros(1))[0]
 
     def _end_stage(self, temperature: float) -> None:
+        if self.landscape.network.size > self.max_resampled or self.replicas.lanes == 1:
+            return
         logs = self._keep_leader() * (1 / self.weighed_at - 1 / temperature)
         weights, self.weighed_at = np.exp(logs - logs.max()), temperature
         shares = np.cumsum(weights) * (LANES / weights.sum())
@@ -131,12 +134,11 @@ class Recombination(Population):
     """Population annealing that, in long runs on sparse networks, joins its replicas' best parts.
 
     Such a run cools several times. After each cooling the leader borrows every cluster that another
-    replica has arranged better, and all replicas start again from it, part way up the schedule.
+    replica has arranged better, and all replicas start again from it, part way up.
     """
 
     max_degree = 24  # With more neighbors, the spins on which two states differ form one cluster.
     least_sweeps = 8192  # Borrowing costs a few hundred sweeps.
-    max_resampled = 2**15  # With more spins, one replica would always replace all the others.
     coolings, first_share, reheat = 8, 0.5, 0.22
 
     def restart(self) -> None:
@@ -174,7 +176,7 @@ class Recombination(Population):
 
     def _end_stage(self, temperature: float) -> None:
         # Later coolings are there to find different clusters, so no replica is replaced.
-        if not self.began and self.landscape.network.size <= self.max_resampled:
+        if not self.began:
             super()._end_stage(temperature)
 
     def _recombine(self, *others: Array) -> None:

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from hopfield.arguments import Array
-from hopfield.kernels.thermal import LANES, pack
+from hopfield.kernels.thermal import LANES, Replicas, pack
 from hopfield.optimize.annealing import Annealing, Temperatures
 from hopfield.optimize.landscape import Landscape
 
@@ -30,6 +30,7 @@ class Graded(Annealing):
         temperatures: Temperatures = None,
     ) -> None:
         super().__init__(problem, rng, temperatures)
+        self.replicas = Replicas(self.landscape.network, LANES, rng)
         self.warmer = WARMER if temperatures is None else 1.0
         network, matrix = self.landscape.network, self.landscape.matrix
         self.weights = matrix.toarray() if network.full else matrix

@@ -82,6 +82,8 @@ def contradiction(matrix: Any) -> tuple[int, int] | None:
 
 def undirected(name: str, matrix: Any) -> Any:
     """The upper triangle of an undirected graph whose edges `matrix` holds either way, or both."""
+    if not (matrix != matrix.T).nnz:
+        return sparse.triu(matrix, 1, "csr")
     if pair := contradiction(matrix):
         raise ValueError(
             f"{name} has {matrix[pair]:g} at {pair} and {matrix[pair[::-1]]:g} at {pair[::-1]}; "

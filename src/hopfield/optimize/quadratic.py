@@ -50,7 +50,7 @@ class Quadratic(Problem):
     def decode(self, up: Array) -> Array:
         """The answer in which the variables marked in `up`, a boolean array, are at their top."""
         low, high = self.levels
-        return up * (high - low) + low
+        return np.asarray(up * (high - low) + low)
 
     def _checked(self, answer: ArrayLike) -> Array:
         state, (low, high) = real_array("answer", answer), self.levels

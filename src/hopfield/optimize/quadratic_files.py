@@ -60,7 +60,7 @@ def _read_matrix(path: Path) -> tuple[Array, list[str] | None]:
     table = read_table(path)
     values, names = table.values, table.names or table.columns
     missing = ~np.isfinite(values)
-    below = np.tri(*values.shape, -1, dtype=bool)
+    below = np.tril(np.ones_like(missing), -1)
     for triangle in (below, below.T if len(values) == values.shape[1] else below):
         if missing[triangle].all():  # People leave the other half of a triangular matrix empty.
             values, missing = np.where(triangle, 0, values), missing & ~triangle

@@ -22,7 +22,9 @@ def convergence(problem: "Problem", solution: "Solution", axes: Axes | None = No
         axes.set_title("No feasible answer was found")
         return axes
     seconds, values = solution.history.T
-    (line,) = axes.step([*seconds, solution.seconds], [*values, values[-1]], where="post")
+    (line,) = axes.step(
+        [*seconds, solution.seconds], [*values, values[-1]], where="post", label=solution.method
+    )
     axes.plot(seconds, values, "o", markersize=3, color=line.get_color())
     axes.set_xscale("log")
     axes.ticklabel_format(axis="y", useOffset=False)

@@ -9,7 +9,7 @@ from numba.extending import overload
 from hopfield.arguments import Array
 from hopfield.kernels import simd
 from hopfield.kernels.jit import inline, kernel
-from hopfield.kernels.thermal.tally import DIGITS, WORDS, tally
+from hopfield.kernels.thermal.tally import WORDS, tally, weigh
 from hopfield.kernels.variates import (
     DRAWS_PER_TABLE,
     below,
@@ -65,15 +65,6 @@ def _gather(
         fourth = _add_if_up(fourth, spins, neighbors, weights, edge + 3)
         edge += UNROLL
     return (first + second) + (third + fourth)
-
-
-@inline
-def _weigh(tallied: Array, digits: int, word: int, weights: Array, field: Any) -> Any:
-    """`field` plus the count that `tally` found for one word of replicas."""
-    for digit in range(digits):
-        ones = simd.from_bits(simd.item(tallied, digit * WORDS + word), field)
-        field = simd.where(ones, field + simd.item(weights, digit & (DIGITS - 1)), field)
-    return field
 
 
 @inline
@@ -154,16 +145,14 @@ def sweep(
             if acceptance != DESCENT:
                 refill(table, scale, limit, acceptance, bits)
             for step in range(first, min(first + DRAWS_PER_TABLE, count)):
-                spin = below(random_bits(stream, step), count) if shuffled else step
+                spin = int(below(random_bits(stream, step), count)) if shuffled else step
                 if spins.ndim == 2:
                     start, stop = simd.item(starts, spin), simd.item(starts, spin + 1)
                     digits = tally(spins, neighbors, start, stop, fields)
+                    sums = weigh(fields, digits, weights, zeros + simd.item(floors, spin))
                     for word in range(WORDS):
-                        field = _weigh(
-                            fields, digits, word, weights, zeros + simd.item(floors, spin)
-                        )
                         at, bits = spin * WORDS + word, next_bits(bits)
-                        _update(spins, at, field, draw(table, bits, zeros))
+                        _update(spins, at, sums[word], draw(table, bits, zeros))
                         simd.store(spins, at + count * WORDS, ~simd.load(spins, at, 1))
                 else:
                     if tracked:

@@ -70,7 +70,8 @@ class Network:
         if isinstance(weights, np.ndarray):
             one_way = not np.array_equal(weights, weights.T)
             listed = weights != 0 if one_way else np.triu(weights != 0)
-            return cls(*np.nonzero(listed), weights[listed], biases, one_way)
+            rows, columns = np.nonzero(listed)
+            return cls(rows, columns, weights[listed], biases, one_way)
         one_way, entries = bool((weights != weights.T).nnz), weights.tocoo(copy=True)
         entries.sum_duplicates()
         listed = one_way | (entries.row < entries.col)
@@ -94,9 +95,9 @@ class Network:
 
     @cached_property
     def tallied_layout(self) -> Layout | None:
-        """The layout for counting neighbors, if there are enough and all weigh the same."""
+        """The layout for counting neighbors, if all couplings have the same size."""
         sizes = np.abs(self.couplings)
-        if self.degrees.sum() <= UNROLL * self.size or not self.whole or np.ptp(sizes):
+        if not (self.whole and len(sizes)) or np.ptp(sizes):
             return None
         starts = np.append(0, np.cumsum(_padded(self.degrees, tally.INPUTS)[self.order]))
         rows = np.full(starts[-1], 2 * self.size, np.uint32)

@@ -113,16 +113,25 @@ class Replicas:
         network = self.network
         loops.sweep(
             *self._layout,
-            *(network.full, network.unit, network.limit),
-            *(self._spins, self._fields, self._table, self._status, self._key),
-            *(temperatures, acceptance, shuffled, self._track_below),
+            network.full,
+            network.unit,
+            network.limit,
+            self._spins,
+            self._fields,
+            self._table,
+            self._status,
+            self._key,
+            temperatures,
+            acceptance,
+            shuffled,
+            self._track_below,
         )
 
 
 def pack(states: Array, lanes: int) -> Array:
     """Boolean states of shape (up to `lanes`, N) as `Replicas.words`."""
     if lanes == 1:
-        return states[0].astype(np.uint8)
+        return np.array(states[0], np.uint8)
     bits = np.zeros((states.shape[1], lanes), np.bool_)
     bits[:, : len(states)] = states.T
     words = np.packbits(bits.ravel(), bitorder="little").view("<u8")

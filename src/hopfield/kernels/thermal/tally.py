@@ -1,7 +1,7 @@
 """Fields by counting, for couplings that all have one size: a field is then a count of neighbors.
 
-Adder circuits on whole words count for 256 replicas at once, at about the cost of adding one
-neighbor's weight to 64.
+Adder circuits on whole words count for 256 replicas at once, in less time than it takes to
+add weights for 64.
 """
 
 from typing import Any
@@ -25,8 +25,7 @@ CHUNK = 2**DIGITS - INPUTS
 @inline
 def _add_pair(digit: Any, first: Any, second: Any) -> tuple[Any, Any]:
     """A full adder in every bit: the new digit, and the carry."""
-    odd = digit ^ first
-    return odd ^ second, (digit & first) | (odd & second)
+    return digit ^ first ^ second, (first & second) | (digit & (first | second))
 
 
 @inline
@@ -69,3 +68,21 @@ def tally(spins: Array, sources: Array, edge: int, stop: int, digits: Array) -> 
         used = written + 4 + (size >= 16) + (size >= 32) + (size >= 64) + (size >= 128)
         written += DIGITS
     return used
+
+
+@inline
+def _add_where(total: Any, digits: Array, at: int, weight: Any) -> Any:
+    return simd.where(simd.from_bits(simd.item(digits, at), total), total + weight, total)
+
+
+@inline
+def weigh(digits: Array, used: int, weights: Array, floor: Any) -> tuple[Any, Any, Any, Any]:
+    """For each word of replicas, `floor` plus the `weights` of the digits that are set."""
+    first = second = third = fourth = floor
+    for digit in range(used):
+        at, weight = digit * WORDS, simd.item(weights, digit & (DIGITS - 1))
+        first = _add_where(first, digits, at, weight)
+        second = _add_where(second, digits, at + 1, weight)
+        third = _add_where(third, digits, at + 2, weight)
+        fourth = _add_where(fourth, digits, at + 3, weight)
+    return first, second, third, fourth
