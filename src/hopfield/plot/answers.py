@@ -123,4 +123,4 @@ def _layout(distances: Array) -> Array:
     squares -= squares.mean(axis=0)
     squares -= squares.mean(axis=1, keepdims=True)
     directions, strengths, _ = np.linalg.svd(squares, full_matrices=False)
-    return np.asarray(directions[:, :2] * np.sqrt(strengths[:2]))
+    return np.asarray(directions[:, :2] * np.sqrt(strengths[:2] / 2))

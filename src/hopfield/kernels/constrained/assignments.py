@@ -15,6 +15,7 @@ from hopfield.kernels.jit import bare_kernel, inline
 
 EXCESS, TEMPERATURE = 0, 1
 GAIN = 0.01  # How much of the temperature one sweep may add, or about a quarter of what it may cut.
+BALANCED = 1e-3
 HOTTEST = 1e250
 
 
@@ -53,18 +54,19 @@ def _swap(couplings: Couplings, state: State, r: int, s: int) -> None:
 
 
 @bare_kernel
-def anneal(couplings: Couplings, state: State, rates: Array, stream: Array) -> None:
-    """Offer every swap once for each rate: the number of uphill swaps that a sweep should accept.
+def anneal(couplings: Couplings, state: State, rates: Array, items: int, stream: Array) -> None:
+    """For each rate, offer `items` items, all or some at random, a swap with each earlier one.
 
-    A thermostat holds the temperature to that, so it suits any scale of costs, and rises in a
-    valley until the state escapes.
+    A rate is how many of those should go uphill. A thermostat sets the temperature by that, so it
+    suits any scale of costs, and rises in a valley until the state escapes.
     """
     order, fields, best, levels, noise = state
     count = np.uint64(len(order))
     item_pairs, place_pairs = couplings.item_pairs, couplings.place_pairs
     for rate in rates:
         climbs, temperature = 0, noise.dtype.type(levels[TEMPERATURE] * (rate > 0))
-        for r in range(count):
+        for turn in range(items):
+            r = np.uint64(turn if items == len(order) else below(stream, len(order)))
             drawn = np.uint64(below(stream, len(noise) - len(order)))
             for s in range(r):
                 here, there = order[r], order[s]
@@ -83,3 +85,31 @@ def anneal(couplings: Couplings, state: State, rates: Array, stream: Array) -> N
                             best[i] = order[i]
         lack = max((rate - climbs) / max(rate, 1), -4)
         levels[TEMPERATURE] = min(levels[TEMPERATURE] * (1 + GAIN * lack), HOTTEST)
+
+
+@bare_kernel
+def balance(grid: Array, rows: Array, columns: Array, sums: Array, rounds: int) -> None:
+    """Sinkhorn's scaling: find `rows` and `columns` that make a grid's lines sum to about 1.
+
+    `grid` is positive but for zeros that pad its rows to whole vectors, `columns` starts as ones,
+    and `sums` is working space of the same length.
+    """
+    count, width = grid.shape
+    lanes = simd.BYTES // grid.itemsize
+    for _ in range(rounds):
+        for i in range(count):
+            dots = simd.load(grid, i * width) * simd.load(columns, 0)
+            for a in range(lanes, width, lanes):
+                dots += simd.load(grid, i * width + a) * simd.load(columns, a)
+            rows[i] = 1 / simd.total(dots)
+        for a in range(0, width, lanes):
+            totals = simd.load(grid, a) * rows[0]
+            for i in range(1, count):
+                totals += simd.load(grid, i * width + a) * rows[i]
+            simd.store(sums, a, totals)
+        worst = 0.0
+        for a in range(count):
+            worst = max(worst, abs(sums[a] * columns[a] - 1))
+            columns[a] = 1 / sums[a]
+        if worst < BALANCED:
+            return

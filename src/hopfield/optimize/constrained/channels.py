@@ -13,12 +13,12 @@ from hopfield.arguments import Array, check_allocation
 from hopfield.kernels.constrained import channels as kernels
 from hopfield.kernels.constrained.chance import new_stream
 from hopfield.optimize.constrained.base import Constrained, answer_array, cooling, whole_array
-from hopfield.optimize.constrained.energy import Energy, blocks, check_couplings
+from hopfield.optimize.constrained.energy import Energy, blocks, check_couplings, linear
 from hopfield.optimize.constrained.graded import HopfieldTank, MeanField
 from hopfield.optimize.matrices import is_graph, square_matrix
 from hopfield.optimize.problem import Search
 
-MAX_CALLS, MAX_SEPARATION = 2**24, 2**16
+MAX_CALLS, MAX_SEPARATION, MAX_INTERFERENCE = 2**24, 2**16, 2**28
 CLIQUE_TRIES, CLIQUE_POOL = 24, 1024
 
 
@@ -40,7 +40,7 @@ class ChannelEnergy(Energy):
         self.penalty = span + 1.0
 
     def cost(self) -> Any:
-        return sparse.diags_array(1.0 * (np.arange(self.size) >= self.size - self.span))
+        return linear(1.0 * (np.arange(self.size) >= self.size - self.span))
 
     def clashes(self) -> Any:
         gaps = self.problem.separations[self.busy][:, self.busy]
@@ -156,6 +156,12 @@ class ChannelAllocation(Constrained):
         gaps = gaps.maximum(gaps.T).maximum(sparse.eye_array(len(self.demands)))
         self.separations = gaps = sparse.csr_array(gaps, dtype=np.int64)
         gaps.eliminate_zeros()
+        crowding = np.maximum(self.demands, 1.0)
+        if (pairs := crowding @ (gaps @ crowding)) > MAX_INTERFERENCE:
+            raise ValueError(
+                f"the separations of all pairs of calls add up to {pairs:,.0f}; "
+                f"the limit is {MAX_INTERFERENCE:,}"
+            )
         self.callers = np.repeat(np.arange(len(self.demands)), self.demands)
         self.firsts = np.append(0, self.demands.cumsum())
         self.cells = kernels.Cells(

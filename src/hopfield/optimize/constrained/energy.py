@@ -30,6 +30,11 @@ def blocks(sizes: Array, neurons: int) -> Any:
     )
 
 
+def linear(costs: Array) -> Any:
+    """The diagonal CSR array Q for which x'Qx is `costs @ x`."""
+    return sparse.csr_array((costs, np.diag_indices(len(costs))), shape=(len(costs),) * 2)
+
+
 class Energy(ABC):
     """E(x) = x'Cx + offset + penalty · (x'Kx + |Rx − totals|²), for x in {0, 1}ⁿ.
 
@@ -81,12 +86,12 @@ class Energy(ABC):
     def to_qubo(self, penalty: float) -> Qubo:
         """The energy written out."""
         check_couplings(np.square(np.diff(self.rules.indptr), dtype=float).sum())
-        squares = self.rules.T @ self.rules - sparse.diags_array(2 * (self.totals @ self.rules))
+        squares = self.rules.T @ self.rules - linear(2 * (self.totals @ self.rules))
         matrix = self.cost() + penalty * (self.clashes() + squares)
         return Qubo(matrix, self.offset + penalty * float(self.totals @ self.totals))
 
 
 def split_diagonal(matrix: Any) -> tuple[Any, Array]:
     """For x'Qx over 0/1 variables: the symmetric CSR array of pair costs, and the linear costs."""
-    line = matrix.diagonal()
-    return sparse.csr_array(matrix + matrix.T - sparse.diags_array(2.0 * line)), line
+    upper = sparse.triu(matrix + matrix.T, 1, "csr")
+    return upper + upper.T, matrix.diagonal()

@@ -1,12 +1,14 @@
 """Two networks of graded neurons, for any constrained problem's energy."""
 
 import math
+from typing import Any
 
 import numpy as np
 from scipy.special import expit, xlogy
 
 from hopfield.arguments import Array, positive
 from hopfield.optimize.constrained.base import Constrained, cooling
+from hopfield.optimize.constrained.energy import Energy
 from hopfield.optimize.problem import Search
 
 
@@ -84,19 +86,19 @@ class MeanField(Search):
     growth = 1.05
     LONGEST_STEP = 0.3
     COOLING = 80.0
-    # Each run draws its self-excitation and its noise up to these, in units of the temperature.
+    # Each run draws its self-excitation and its noise up to these, relative to the temperature.
     FEEDBACK, NOISE = 2.0, 5.0
 
     def __init__(self, problem: Constrained, rng: np.random.Generator) -> None:
         self.problem, self.rng = problem, rng
-        self.record = math.inf
+        self.record, self.improved = math.inf, False
         self.best: Array | None = None
         self.rounded: Array | None = None
-        self._prepare()
+        self._adopt(problem.network(self.record))
 
-    def _prepare(self) -> None:
-        """Build the network that may beat the record, and find its temperatures."""
-        self.energy = energy = self.problem.network(self.record)
+    def _adopt(self, energy: Any) -> None:
+        """Work on this energy from now on, and find its temperatures."""
+        self.energy: Energy = energy
         self.groups, self.others = energy.rules[: energy.groups], energy.rules[energy.groups :]
         self.sizes = np.diff(self.groups.indptr)
         self.demands = np.repeat(energy.totals[: energy.groups], self.sizes)
@@ -124,32 +126,37 @@ class MeanField(Search):
             activity[members] = self.demands * weights / sums
         return activity
 
-    def _pull(self) -> Array | float:
+    def _pull(self, temperature: float) -> Array | float:
         """The drive with which the other rules restore their totals."""
         if not len(self.multipliers):
             return 0.0
         excess = (
             self.others @ self.activity - self.energy.totals[self.energy.groups :]
         ) / self.norms
-        self.multipliers += excess
-        pull: Array = (self.multipliers + 4 * excess) @ self.others
+        self.multipliers += 4 * temperature * excess
+        pull: Array = (self.multipliers / temperature + 10 * excess) @ self.others
         return pull
 
     def restart(self) -> None:
+        if self.improved and (energy := self.problem.network(self.record)).size < self.energy.size:
+            self._adopt(energy)
+            self.best = None
+        self.improved = False
         self.multipliers[:] = 0
         self.feedback = self.rng.uniform(0, self.FEEDBACK)
         self.noise = self.rng.uniform(0, self.NOISE)
         self.drive = np.zeros(self.energy.size)
         self.start, self.step, self.change = self.hot, self.LONGEST_STEP, self.drive.copy()
-        if self.best is not None and len(self.best) == len(self.drive) and self.rng.random() < 0.5:
+        if self.best is not None and self.rng.random() < 0.5:
             self.start = float(cooling(self.hot, self.cold, self.rng.uniform(0.2, 0.7, 1))[0])
             self.drive = self.best * 4
         self.activity = self._activate(self.drive)
 
     def advance(self, progress: Array) -> float:
         for temperature in cooling(self.start, self.cold, progress):
-            goal = self.feedback * self.activity - self._slope(self.activity) / temperature
-            self.drive += self.step * (goal - self._pull() - self.drive)
+            excitation = self.feedback * math.sqrt(self.hot / temperature)
+            goal = excitation * self.activity - self._slope(self.activity) / temperature
+            self.drive += self.step * (goal - self._pull(temperature) - self.drive)
             self.drive += self.noise * math.sqrt(self.step) * (self.rng.random(len(goal)) - 0.5)
             activity = self._activate(self.drive)
             change, last = activity - self.activity, self.change
@@ -164,8 +171,7 @@ class MeanField(Search):
         answer = self.answer()
         value = self.problem.value(answer)
         if value < self.record and self.problem.feasible(answer):
-            self.record, self.best = value, self.activity
-            self._prepare()
+            self.record, self.best, self.improved = value, self.activity, True
         return value
 
     def answer(self) -> Array:

@@ -12,7 +12,7 @@ from hopfield.arguments import Array
 from hopfield.kernels.constrained import schedules
 from hopfield.kernels.constrained.chance import new_stream
 from hopfield.optimize.constrained.base import Constrained, answer_array, cooling, whole_array
-from hopfield.optimize.constrained.energy import Energy, blocks, check_couplings
+from hopfield.optimize.constrained.energy import Energy, blocks, check_couplings, linear
 from hopfield.optimize.constrained.graded import HopfieldTank, MeanField
 from hopfield.optimize.problem import Search
 
@@ -31,7 +31,7 @@ class ScheduleEnergy(Energy):
         self.shop, self.tick = shop, tick
         coarse = JobShop(shop.machines, -(-shop.durations // tick))
         durations, least = coarse.durations, int(coarse.bound())
-        stretch = durations.sum() / max(shop.durations.sum(), 1)
+        stretch = max(durations.sum(), 1) / max(shop.durations.sum(), 1)
         horizon = max(int(min(coarse.value(coarse.by_work_left()), (to_beat - 1) * stretch)), least)
         self.durations = np.append(durations, 0)
         self.earliest = np.append(durations.cumsum(axis=1) - durations, least)
@@ -47,7 +47,7 @@ class ScheduleEnergy(Energy):
     def cost(self) -> Any:
         delays = np.zeros(self.size)
         delays[self.firsts[-1] :] = np.arange(self.widths[-1])
-        return sparse.diags_array(delays)
+        return linear(delays)
 
     def clashes(self) -> Any:
         machines, end = self.shop.machines.ravel(), self.groups - 1

@@ -3,13 +3,15 @@
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 from scipy import sparse
 from scipy.optimize import linear_sum_assignment
 
 from hopfield.arguments import Array
+from hopfield.kernels import simd
+from hopfield.kernels.constrained.assignments import balance
 from hopfield.optimize.constrained.base import answer_array
-from hopfield.optimize.constrained.energy import Energy, blocks, check_couplings
+from hopfield.optimize.constrained.energy import Energy, blocks, check_couplings, linear
 from hopfield.optimize.constrained.graded import MeanField
 
 
@@ -21,6 +23,15 @@ def is_permutation(answer: ArrayLike, size: int) -> bool:
 def without_diagonal(matrix: Array) -> Array:
     """A copy of `matrix` with zeros on its diagonal."""
     return matrix - np.diag(np.diag(matrix))
+
+
+def padded(array: Array, dtype: DTypeLike) -> Array:
+    """A copy whose rows are whole vectors."""
+    *rest, width = array.shape
+    lanes = simd.BYTES // np.dtype(dtype).itemsize
+    copy = simd.aligned_zeros((*rest, -(-width // lanes) * lanes), dtype)
+    copy[..., :width] = array
+    return copy
 
 
 class PermutationEnergy(Energy):
@@ -50,7 +61,7 @@ class PermutationEnergy(Energy):
     def cost(self) -> Any:
         check_couplings(float(np.count_nonzero(self.left)) * np.count_nonzero(self.right))
         pairs = sparse.kron(sparse.csr_array(self.left), sparse.csr_array(self.right), "csr")
-        return pairs + sparse.diags_array(self.line.ravel())
+        return pairs + linear(self.line.ravel())
 
     def gradient(self, activity: Array, penalty: float) -> Array:
         grid = activity.reshape(self.count, self.count)
@@ -69,14 +80,14 @@ class PermutationEnergy(Energy):
 class Softassign(MeanField):
     """Mean-field annealing in which Sinkhorn's scaling keeps the sums of rows and columns at 1."""
 
-    BALANCING = 8
+    BALANCING = 64
     energy: PermutationEnergy
 
-    def _prepare(self) -> None:
-        if self.best is None:
-            self.shifts: Array | float = 0.0
-            super()._prepare()
-            self.multipliers = np.zeros(0)
+    def _adopt(self, energy: PermutationEnergy) -> None:
+        self.shifts: Array | float = 0.0
+        self.weights = padded(energy.line, np.float64)
+        super()._adopt(energy)
+        self.multipliers = np.zeros(0)  # The columns need none.
 
     def _slope(self, activity: Array) -> Array:
         slope = self.energy.gradient(activity, 0).reshape(self.energy.count, -1)
@@ -86,19 +97,19 @@ class Softassign(MeanField):
         return slope.ravel()
 
     def _activate(self, drive: Array) -> Array:
-        # The columns' shifts are carried from sweep to sweep, so a few scalings are enough.
+        # The columns' shifts are carried from sweep to sweep, which leaves less to balance.
         grid = drive.reshape(self.energy.count, -1) + self.shifts
         grid -= grid.max(axis=1, keepdims=True)
         peaks = grid.max(axis=0)
         grid -= peaks
         np.exp(np.maximum(grid, -60, out=grid), out=grid)
-        columns = np.ones(len(grid))
-        for _ in range(self.BALANCING):
-            rows = 1 / (grid @ columns)
-            columns = 1 / (rows @ grid)
-        self.shifts = self.shifts + np.log(columns) - peaks
-        grid *= rows[:, None]
-        grid *= columns
+        count = len(grid)
+        self.weights[:, :count] = grid
+        rows, columns, sums = np.ones((3, self.weights.shape[1]))
+        balance(self.weights, rows, columns, sums, self.BALANCING)
+        self.shifts = self.shifts + np.log(columns[:count]) - peaks
+        grid *= rows[:count, None]
+        grid *= columns[:count]
         return grid.ravel()
 
     def restart(self) -> None:

@@ -4,10 +4,9 @@ from collections.abc import Callable, Mapping
 from typing import ClassVar
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike
 
 from hopfield.arguments import Array
-from hopfield.kernels import simd
 from hopfield.kernels.constrained import assignments
 from hopfield.kernels.constrained.chance import new_stream
 from hopfield.optimize.constrained.base import Constrained, cooling
@@ -16,21 +15,14 @@ from hopfield.optimize.constrained.permutations import (
     PermutationEnergy,
     Softassign,
     is_permutation,
+    padded,
     without_diagonal,
 )
 from hopfield.optimize.matrices import real_array
 from hopfield.optimize.problem import Search
 
 MAX_ITEMS = 2048
-
-
-def _padded(array: Array, dtype: DTypeLike) -> Array:
-    """A copy whose rows are whole vectors."""
-    *rest, width = array.shape
-    lanes = simd.BYTES // np.dtype(dtype).itemsize
-    copy = simd.aligned_zeros((*rest, -(-width // lanes) * lanes), dtype)
-    copy[..., :width] = array
-    return copy
+SWEEP_WORK = 2**29  # The most fields that one sweep could update, which keeps it short.
 
 
 def _couplings(flows: Array, distances: Array) -> assignments.Couplings:
@@ -48,14 +40,14 @@ def _couplings(flows: Array, distances: Array) -> assignments.Couplings:
         terms = [items, items.T], [places, places.T]
     return assignments.Couplings(
         np.array(terms[0], dtype, order="C"),
-        _padded(np.array(terms[1]), dtype),
+        padded(np.array(terms[1]), dtype),
         np.ascontiguousarray(item_pairs, dtype),
         np.ascontiguousarray(place_pairs, dtype),
     )
 
 
 class SwapAnnealer(Search):
-    """Metropolis swaps under a thermostat. One sweep offers every pair once."""
+    """Metropolis swaps under a thermostat. One sweep offers every pair once, or a sample if n > 152."""
 
     # Uphill swaps per sweep and item. Each run draws its own from these ranges.
     HOT, COLD = (0.08, 4.0), (0.01, 0.06)
@@ -65,6 +57,7 @@ class SwapAnnealer(Search):
     def __init__(self, problem: "Qap", rng: np.random.Generator) -> None:
         self.problem, self.rng, self.stream = problem, rng, new_stream(rng)
         self.couplings = couplings = _couplings(problem.flows, problem.distances)
+        self.items = int(np.clip(SWEEP_WORK // problem.size**3, 1, problem.size))
         self.line = np.outer(np.diag(problem.flows), np.diag(problem.distances))
         self.noise = rng.standard_exponential(2**11 + problem.size, couplings.items.dtype)
 
@@ -75,16 +68,16 @@ class SwapAnnealer(Search):
         # The thermostat's first guess: a fraction of what moving one item changes at random.
         unusual = fields - fields.mean(axis=0)
         levels = np.array([0, np.abs(unusual - unusual.mean(axis=1, keepdims=True)).mean() / 2])
-        padded = _padded(fields, items.dtype)
-        self.state = assignments.State(order, padded, order.copy(), levels, self.noise)
+        fields = padded(fields, items.dtype)
+        self.state = assignments.State(order, fields, order.copy(), levels, self.noise)
         self.hot, self.cold = np.exp(self.rng.uniform(*np.log([self.HOT, self.COLD]).T))
 
     def _run(self, rates: Array) -> float:
-        assignments.anneal(self.couplings, self.state, rates, self.stream)
+        assignments.anneal(self.couplings, self.state, rates, self.items, self.stream)
         return self.problem._value(self.state.best)
 
     def advance(self, progress: Array) -> float:
-        return self._run(self.problem.size * cooling(self.hot, self.cold, progress))
+        return self._run(self.items * cooling(self.hot, self.cold, progress))
 
     def finish(self) -> float:
         return self._run(np.zeros(4))

@@ -11,7 +11,7 @@ from scipy import sparse
 from hopfield.arguments import Array
 from hopfield.kernels.constrained import routes
 from hopfield.optimize.constrained.base import Constrained, cooling, whole_array
-from hopfield.optimize.constrained.energy import Energy
+from hopfield.optimize.constrained.energy import Energy, linear
 from hopfield.optimize.constrained.graded import HopfieldTank
 from hopfield.optimize.matrices import is_graph, square_matrix
 from hopfield.optimize.problem import Search
@@ -35,7 +35,7 @@ class RouteEnergy(Energy):
         self.penalty = 0.505 * problem.longest or 1.0
 
     def cost(self) -> Any:
-        return sparse.diags_array(self.problem.lengths)
+        return linear(self.problem.lengths)
 
     def decode(self, bits: Array) -> Array:
         return self.problem.follow(np.where(bits, 0, np.inf))
@@ -54,20 +54,13 @@ class NextHopDescent(Search):
 
     def __init__(self, problem: "Routing", rng: np.random.Generator) -> None:
         self.problem = problem
-        self.remaining, self.hops = np.full(problem.size, np.inf), np.full(problem.size, -1)
+        self.remaining, self.hops = problem.settle()
 
     def restart(self) -> None:
         pass
 
     def advance(self, progress: Array) -> float:
-        problem = self.problem
-        if self.remaining[problem.goal]:
-            order = np.argsort(problem.heads)
-            starts = np.searchsorted(problem.heads[order], np.arange(problem.size + 1))
-            arcs = starts, problem.tails[order], problem.lengths[order]
-            queue = np.zeros(problem.size, np.int64), np.zeros(problem.size, bool)
-            routes.settle(*arcs, problem.goal, self.remaining, self.hops, *queue)
-        return float(self.remaining[problem.source])
+        return float(self.remaining[self.problem.source])
 
     def answer(self) -> Array:
         route = [self.problem.source]
@@ -148,7 +141,7 @@ class Routing(Constrained):
         nodes = self.labels or range(self.size)
         if node not in nodes:
             raise ValueError(f"{name} is {node!r}; expected a node of the graph")
-        return nodes.index(node)
+        return int(nodes.index(node))
 
     def _arcs(self, route: Array) -> Array | None:
         """The arcs that a route takes, or None if one does not exist."""
@@ -168,6 +161,19 @@ class Routing(Constrained):
 
     def _value(self, answer: Array) -> float:
         return float(self.lengths[self._arcs(answer)].sum())
+
+    def settle(self) -> tuple[Array, Array]:
+        """The network at rest: each node's distance to the goal, and its next hop or -1."""
+        order = np.argsort(self.heads)
+        starts = np.searchsorted(self.heads[order], np.arange(self.size + 1))
+        remaining, hops = np.full(self.size, np.inf), np.full(self.size, -1)
+        routes.settle(starts, self.tails[order], self.lengths[order], self.goal, remaining, hops)
+        return remaining, hops
+
+    def bound(self) -> float | None:
+        """The shortest distance itself, if there is a route."""
+        distance = float(self.settle()[0][self.source])
+        return distance if distance < math.inf else None
 
     def follow(self, ranks: Array) -> Array:
         """Walk to the goal by the arcs of lowest finite rank, and back out of dead ends.

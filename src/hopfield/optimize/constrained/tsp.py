@@ -44,14 +44,13 @@ class TourSoftassign(Softassign):
     Otherwise a city that is spread over neighboring stops would seem to shorten the tour.
     """
 
-    FEEDBACK = 0.5
+    LONGEST_STEP, FEEDBACK, NOISE = 0.7, 0.2, 3.0
 
-    def _prepare(self) -> None:
-        if self.best is None:
-            super()._prepare()
-            lengths = self.energy.right
-            self.nearest = np.sort(lengths, axis=1)[:, 1:3].sum(axis=1) / 2
-            self.cold = min(self.cold, 0.1 * float(self.nearest.mean()) or self.cold)
+    def _adopt(self, energy: PermutationEnergy) -> None:
+        super()._adopt(energy)
+        self.first_sweeps = 100 + 6 * energy.count  # News travels one stop in a sweep.
+        self.nearest = np.sort(energy.right, axis=1)[:, 1:3].sum(axis=1) / 2
+        self.cold = min(0.15 * float(self.nearest.mean()), self.hot / 4) or self.cold
 
     def restart(self) -> None:
         np.fill_diagonal(self.energy.right, self.rng.uniform(0.9, 1.6) * self.nearest)
