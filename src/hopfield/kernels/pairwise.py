@@ -12,11 +12,12 @@ import numpy as np
 from hopfield.arguments import Array
 from hopfield.kernels import simd
 from hopfield.kernels.bits import bit, toggle
-from hopfield.kernels.jit import bare_kernel, inline
+from hopfield.kernels.jit import bare_kernel, inline, kernel
 from hopfield.kernels.products import LANES, PRODUCT, ROWS, six_rows, sum_terms
 
 CHUNK = 16
 """The rows of `right` are padded with zeros to a multiple of this."""
+_GROUP = 5 * ROWS
 
 
 class Wiring(NamedTuple):
@@ -108,11 +109,52 @@ def sweep_plainly(
                     _note_flip(wiring.right, summary, cue, neuron, spin)
 
 
+@kernel
+def by_neuron(rows: Array) -> Array:
+    """Transpose packed `rows`, seen as uint32: a word holds one neuron of `_GROUP` of them."""
+    count, words = rows.shape
+    columns = np.empty((-(-count // _GROUP), 32 * words), np.uint32)
+    for group in range(columns.shape[0]):
+        members = simd.lane_numbers(simd.splat(0, 32)) + group * _GROUP
+        for word in range(words):
+            entries = simd.gather(rows, simd.minimum(members, count - 1) * words + word)
+            for place in range(32):
+                columns[group, 32 * word + place] = simd.to_bits((entries >> place) & 1 != 0)
+    return columns
+
+
 @inline
-def _gather(words: Array, cue: int, places: Any) -> Any:
-    """The bits of a cue at a vector of places, as a mask."""
-    halves = simd.gather(words, cue * words.shape[1] + (places >> 5))
-    return (halves >> simd.convert(places & 31, np.uint32)) & 1 != 0
+def _sweep_block(
+    wiring: Wiring,
+    screen: Screen,
+    start: int,
+    pending: Any,
+    support: Any,
+    spins: Array,
+    summary: Array,
+    states: Array,
+    cue: int,
+    synchronous: bool,
+    ties_up: bool,
+) -> None:
+    """Update the `pending` neurons of one block, skipping those whose support is clear."""
+    while True:
+        doubtful = simd.to_bits(support <= screen.error) & pending
+        if not doubtful:
+            return
+        lane = np.uint64(simd.lowest_bit(doubtful))
+        pending &= ~np.uint64(1) << lane
+        position = np.uint64(start) + lane
+        neuron, spin = screen.order[position], spins[lane]
+        if not (simd.to_bits(support < -screen.error) >> lane) & np.uint64(1):
+            exact = _support(wiring, summary, cue, neuron, spin)
+            if not flips(exact, wiring.tolerances[neuron], spin, ties_up):
+                continue
+        toggle(states, cue, neuron)
+        if not synchronous:
+            weights = simd.load(screen.within, position * np.uint64(LANES), LANES)
+            support = simd.multiply_add(weights, simd.load(spins, 0, LANES) * -2 * spin, support)
+            _note_flip(wiring.right, summary, cue, neuron, spin)
 
 
 @bare_kernel
@@ -120,8 +162,10 @@ def sweep_in_blocks(
     wiring: Wiring,
     screen: Screen,
     scratch: Array,
+    spins: Array,
     summary: Array,
     states: Array,
+    first_states: Array,
     held: Array,
     synchronous: bool,
     ties_up: bool,
@@ -129,40 +173,39 @@ def sweep_in_blocks(
     """Do what `sweep_plainly` does, getting the fields of a block for six cues from one product.
 
     Those fields only screen: one that is within rounding of zero is computed again, exactly.
+    `first_states` and `held` come from `by_neuron`.
     """
     count, neurons, depth = states.shape[0], wiring.thresholds.size, screen.tiles.shape[1]
-    one, right = summary.dtype.type(1), wiring.right
-    state_halves, held_halves = states.view(np.uint32), held.view(np.uint32)
+    one, width = summary.dtype.type(1), first_states.shape[1]
+    ups = holds = simd.splat(np.uint32(0), LANES)
     for start in range(0, neurons, LANES):
-        places = simd.load(screen.order, start, LANES)
+        places = simd.convert(simd.load(screen.order, start, LANES), np.int64)
         present = ~np.uint64(0) >> np.uint64(64 - min(LANES, neurons - start))
         for first in range(0, count, ROWS):
+            if first % _GROUP == 0:
+                ups = simd.gather(first_states, first // _GROUP * width + places)
+                if held.size:
+                    holds = simd.gather(held, first // _GROUP * width + places)
             rows = six_rows(first, count)
             sum_terms(PRODUCT, summary, None, rows, screen.tiles, start * depth, 0, depth, scratch)
             for cue in range(first, min(first + ROWS, count)):
-                up = _gather(state_halves, cue, places)
-                spins, up_bits = simd.where(up, one, -one), simd.to_bits(up)
+                signs = simd.where(ups & 1 != 0, one, -one)
+                pending = present & simd.to_bits(holds & 1 == 0)
+                ups, holds = ups >> 1, holds >> 1
+                simd.store(spins, 0, signs)
                 fields = simd.load(scratch, (cue - first) * LANES, LANES)
                 fields -= simd.load(screen.thresholds, start, LANES)
-                support = fields * spins + simd.load(screen.self_weights, start, LANES)
-                pending = present
-                if held.size:
-                    pending &= ~simd.to_bits(_gather(held_halves, cue, places))
-                while True:
-                    doubtful = simd.to_bits(support <= screen.error) & pending
-                    if not doubtful:
-                        break
-                    lane = np.uint64(simd.lowest_bit(doubtful))
-                    pending &= ~np.uint64(1) << lane
-                    position = start + int(np.int64(lane))
-                    neuron = screen.order[position]
-                    spin = 2.0 * ((up_bits >> lane) & np.uint64(1)) - 1.0
-                    if not (simd.to_bits(support < -screen.error) >> lane) & np.uint64(1):
-                        exact = _support(wiring, summary, cue, neuron, spin)
-                        if not flips(exact, wiring.tolerances[neuron], spin, ties_up):
-                            continue
-                    toggle(states, cue, neuron)
-                    if not synchronous:
-                        _note_flip(right, summary, cue, neuron, spin)
-                        weights = simd.load(screen.within, position * LANES, LANES)
-                        support = simd.multiply_add(weights * spins, -2 * spin, support)
+                support = fields * signs + simd.load(screen.self_weights, start, LANES)
+                _sweep_block(
+                    wiring,
+                    screen,
+                    start,
+                    pending,
+                    support,
+                    spins,
+                    summary,
+                    states,
+                    cue,
+                    synchronous,
+                    ties_up,
+                )

@@ -20,6 +20,7 @@ _ON_PATTERN = 1e-3
 """A state is on a pattern when it has gone less than this share of the way to the next one."""
 _AT_REST = {4: 1e-5, 8: 1e-9}
 """By item size: a state rests when it moves less than this share of the patterns' spread."""
+_PROBES = 6
 _ALL_KNOWN = np.zeros((0, 0), bool)
 _EUCLIDEAN = SIMILARITIES["euclidean"]
 
@@ -121,28 +122,42 @@ class BlendingDynamics(NearestDynamics):
         super().__init__(cues, table, similarity)
         self.beta, self.separation = beta, separation
         self._sharp = np.ones(len(cues.rows), bool)  # The last update, if any, gave one pattern.
+        self._resting_on = np.full(len(cues.rows), -1)
 
     def step(self, which: Array, states: Array, held: Array | None, sweep: int) -> Step:
         query, after = Query(states, None, self.similarity), np.empty_like(states)
-        blended, landed = np.ones(len(states), bool), None
-        if query.screened:
+        blended = np.ones(len(states), bool)
+        if query.screened and self._may_be_clear(query):
             leaders = self._leaders(which, states)
-            blended = self.beta * leaders.lead <= self.separation.reach(self.table, states.dtype)
-            after[:] = leaders.rows[:, 0]
-            landed = np.where(~blended & same_rows(after, states), leaders.index[:, 0], -1)
+            blended, after[:] = ~self._is_clear(leaders), leaders.rows[:, 0]
+            arrived = ~blended & same_rows(after, states)
+            self._resting_on[which[arrived]] = leaders.index[arrived, 0]
         self._sharp[which] = True
         if blended.any():
             mixture = self.separation.mix(self.table, query.part(blended), self.beta)
-            after[blended], self._sharp[which[blended]] = (
-                mixture.states,
-                mixture.strongest > 1 - 1e-6,
-            )
+            copies = 1 / mixture.strongest  # A whole number, if equal patterns share all weight.
+            after[blended] = mixture.states
+            self._sharp[which[blended]] = np.abs(copies - copies.round()) < 1e-6
         rounding = 8 * np.finfo(states.dtype).eps * np.linalg.norm(after, axis=1)
         moved = (
             np.linalg.norm(after - states, axis=1)
             > _AT_REST[states.itemsize] * self._spread + rounding
         )
-        return Step(after, moved, landed)
+        return Step(after, moved)
+
+    def identify(self, which: Array, states: Array, landed: Array) -> tuple[Array, Array]:
+        return super().identify(which, states, self._resting_on[which])
+
+    def _is_clear(self, leaders: Leaders) -> Array:
+        """Whether the best pattern takes all the weight, so that no other need be scored."""
+        return self.beta * leaders.lead > self.separation.reach(self.table, leaders.rows.dtype)
+
+    def _may_be_clear(self, query: Query) -> bool:
+        """Whether looking for clear leaders is likely to pay, judging by a few of many cues."""
+        if len(query.cues) <= 4 * _PROBES:
+            return True
+        probes = query.part(np.linspace(0, len(query.cues) - 1, _PROBES).astype(np.int64))
+        return bool(self._is_clear(self.table.search(real_search.leaders, probes)).any())
 
     def at_rest(self, which: Array, states: Array, held: Array | None) -> Array:
         """A blend that the last allowed update still moved is not worth one more to confirm."""

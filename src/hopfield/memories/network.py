@@ -56,11 +56,17 @@ class Network:
         held = NO_BITS if held is None else held
 
         def work(rows: slice) -> None:
-            rest = self._summarize_bits(states[rows]), after[rows], held[rows], synchronous, ties_up
+            summary, mode = self._summarize_bits(states[rows]), (synchronous, ties_up)
             if screen is None:
-                pairwise.sweep_plainly(wiring, order, *rest)
-            else:
-                pairwise.sweep_in_blocks(wiring, screen, products.scratch(screen.tiles), *rest)
+                pairwise.sweep_plainly(wiring, order, summary, after[rows], held[rows], *mode)
+                return
+            scratch, spins = products.scratch(screen.tiles), products.scratch(screen.tiles)
+            first, fixed = (
+                pairwise.by_neuron(words[rows].view(np.uint32)) for words in (after, held)
+            )
+            pairwise.sweep_in_blocks(
+                wiring, screen, scratch, spins, summary, after[rows], first, fixed, *mode
+            )
 
         cost = wiring.left.size / (10 if screen is None else 50) + self.neurons
         for_rows(work, len(states), cost, 1 if screen is None else ROWS)

@@ -87,4 +87,7 @@ class Couplings:
 
 def as_columns(patterns: Array) -> Array:
     """±1 patterns in the form that makes the fastest `right` factor."""
-    return np.ascontiguousarray(patterns.astype(np.int8).T)
+    columns = np.empty(patterns.shape[::-1], np.int8)
+    for start in range(0, len(patterns), 32):  # Few rows at a time stay in the cache.
+        columns[:, start : start + 32] = patterns[start : start + 32].astype(np.int8).T
+    return columns
