@@ -7,7 +7,7 @@ from scipy.special import expit
 
 from hopfield.kernels import thermal
 from hopfield.kernels.thermal import Network, Replicas
-from hopfield.kernels.thermal.clusters import borrow_clusters
+from hopfield.kernels.thermal.mixing import borrow_clusters
 from hopfield.kernels.threads import use_threads
 
 DRAWS = {
@@ -188,6 +188,18 @@ def test_slices_and_threads_do_not_change_the_outcome():
         with use_threads(threads):
             outcomes.append(thermal.sample(network, 200, temperatures, np.random.default_rng(0))[0])
     np.testing.assert_array_equal(*outcomes)
+
+
+def test_resampling_equals_the_plain_rule():
+    network = Network.from_matrix(*random_network(np.int8, 30, 0.3))
+    replicas = Replicas(network, 64, np.random.default_rng(0))
+    before, found = thermal.unpack(replicas.words), replicas.energies()
+    replicas.resample(found, 0.1, np.random.default_rng(1))
+    shares = np.cumsum(np.exp(-0.1 * found))
+    picks = (np.arange(64) + np.random.default_rng(1).random()) * shares[-1] / 64
+    np.testing.assert_array_equal(
+        thermal.unpack(replicas.words), before[shares.searchsorted(picks)]
+    )
 
 
 @pytest.mark.parametrize("seed", range(5))

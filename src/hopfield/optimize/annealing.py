@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from hopfield.arguments import Array
-from hopfield.kernels.thermal import LANES, Replicas, pack, unpack
-from hopfield.kernels.thermal.clusters import borrow_clusters
+from hopfield.kernels.thermal import LANES, Replicas, unpack
+from hopfield.kernels.thermal.mixing import borrow_clusters
 from hopfield.optimize.landscape import Landscape
 from hopfield.optimize.problem import Search
 
@@ -62,7 +62,7 @@ class Annealing(Descent):
     """
 
     growth = 2.0
-    stages = 16
+    stages, stage_sweeps = 16, 256  # The most stages in a run, and the least sweeps in a stage.
 
     def __init__(
         self, problem: "Quadratic", rng: np.random.Generator, temperatures: Temperatures = None
@@ -100,8 +100,8 @@ class Annealing(Descent):
         start, stage = 0, int(progress[-1] * self.stages)
         if stage > self.stage:
             stages = (progress * self.stages).astype(int)
-            for end in np.searchsorted(stages, np.arange(self.stage, stage), "right") + 1:
-                if self.unwatched + end - start >= 2 * self.first_sweeps:
+            for end in (stages.searchsorted(np.arange(self.stage, stage), "right") + 1).tolist():
+                if self.unwatched + end - start >= self.stage_sweeps:
                     yield progress[start:end], True
                     start, self.unwatched = end, 0
         self.stage = stage
@@ -113,7 +113,7 @@ class Annealing(Descent):
 class Population(Annealing):
     """Annealing in which, as it cools, replicas of low energy take the places of high ones."""
 
-    stages = 256
+    stages, stage_sweeps = 256, 14
     max_resampled = 2**15  # With more spins, one replica would always replace all the others.
 
     def restart(self) -> None:
@@ -123,11 +123,8 @@ class Population(Annealing):
     def _end_stage(self, temperature: float) -> None:
         if self.landscape.network.size > self.max_resampled or self.replicas.lanes == 1:
             return
-        logs = self._keep_leader() * (1 / self.weighed_at - 1 / temperature)
-        weights, self.weighed_at = np.exp(logs - logs.max()), temperature
-        shares = np.cumsum(weights) * (LANES / weights.sum())
-        parents = np.searchsorted(shares[:-1], np.arange(LANES) + self.rng.random())
-        self.replicas.words = pack(unpack(self.replicas.words)[parents], LANES)
+        cooling, self.weighed_at = 1 / temperature - 1 / self.weighed_at, temperature
+        self.replicas.resample(self._keep_leader(), float(cooling), self.rng)
 
 
 class Recombination(Population):

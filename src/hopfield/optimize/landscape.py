@@ -12,12 +12,12 @@ from hopfield.kernels.thermal import LANES, Network, Replicas
 from hopfield.optimize.reduction import Reduction
 
 # A spin's scale is the spread of its field over random states. Spin glasses order at about that
-# temperature, and have nearly stopped moving at an eighth of it.
-HOT, COLD = 0.85, 0.12
+# temperature, and have nearly stopped moving at a tenth of it.
+HOT, COLD = 0.82, 0.1
 GLASSY_FIELD = 1.25  # The mean field at a spin glass's local minima, in those scales.
 STRAY_SHARE = 0.1  # The most of a run given to each side of the main range of temperatures.
 LARGE_DENSE = 800
-BRIEF_WORK, QUENCH_WORK = 7 * 2**20, 2**25  # In the units of `Network.work`.
+BRIEF_WORK, QUENCH_WORK = 6 * 2**20, 2**25  # In the units of `Network.work`.
 
 
 class Landscape:
@@ -28,7 +28,7 @@ class Landscape:
         network = self.network = Network(entries.row, entries.col, entries.data, biases)
         self.reduction = reduction
         self.lanes = 1 if network.full and network.size >= LARGE_DENSE else LANES
-        """A large dense network fills the vectors with its rows, so one replica cools for longer."""
+        """Large dense rows fill the vectors themselves, so one replica can cool for longer."""
         self.brief_sweeps = min(max(BRIEF_WORK // network.work, 16), 512)
         """A run just long enough for its sweeps to cost more than starting and ending it."""
         self.quench_sweeps = min(max(QUENCH_WORK // network.work, 3), 1000)

@@ -4,7 +4,7 @@ import numpy as np
 
 from hopfield.arguments import Array
 from hopfield.kernels import simd
-from hopfield.kernels.thermal import loops, tally
+from hopfield.kernels.thermal import loops, mixing, tally
 from hopfield.kernels.thermal.network import Network
 from hopfield.kernels.variates import ACCEPTANCE, TABLE_SIZE
 
@@ -88,6 +88,12 @@ class Replicas:
         """Flip only what lowers the energy, in up to 64 replicas, until rest or for `sweeps`."""
         self._table[:] = -1 if self.network.whole else -1e-30
         self._sweep(np.zeros(sweeps), loops.DESCENT, False)
+
+    def resample(self, energies: Array, cooling: float, rng: np.random.Generator) -> None:
+        """Copy some of 64 replicas over others, as befits a rise of `cooling` in 1 / T."""
+        copies = np.zeros_like(self._spins)
+        mixing.resample(self._spins, energies.copy(), cooling, rng.random(), copies)
+        self._place(copies)
 
     def energies(self) -> Array:
         """Each replica's energy, shape (lanes,), from the couplings as they were given."""

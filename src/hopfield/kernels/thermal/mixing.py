@@ -1,9 +1,30 @@
-"""Combining two states of a sparse network."""
+"""Making new states out of the replicas' own."""
 
 import numpy as np
 
 from hopfield.arguments import Array
 from hopfield.kernels.jit import kernel
+
+
+@kernel
+def resample(spins: Array, energies: Array, cooling: float, offset: float, out: Array) -> None:
+    """Fill the 64 lanes of `out`, all zero, with copies of those of `spins`.
+
+    A lane is copied in proportion to exp(−`cooling` × its energy), by systematic resampling from
+    `offset`, which is uniform in [0, 1).
+    """
+    peak, total, shares = -np.inf, 0.0, energies  # The energies are overwritten.
+    for lane in range(64):
+        peak = max(peak, -cooling * energies[lane])
+    for lane in range(64):
+        total += np.exp(-cooling * energies[lane] - peak)
+        shares[lane] = total
+    parent = 0
+    for child in range(64):
+        while parent < 63 and shares[parent] <= (child + offset) * total / 64:
+            parent += 1
+        for spin in range(len(spins)):
+            out[spin] |= ((spins[spin] >> np.uint64(parent)) & np.uint64(1)) << np.uint64(child)
 
 
 @kernel
