@@ -1,0 +1,11 @@
+from . import theory as theory
+from .predictions import Prediction as Prediction
+from .predictions import load_limit as load_limit
+from .predictions import predict as predict
+from .results import Columns as Columns
+from .results import Sweep as Sweep
+from .sweeps import capacity as capacity
+from .sweeps import phase_diagram as phase_diagram
+from .sweeps import robustness as robustness
+from .radii import radius as radius
+from .spectra import spectrum as spectrum
