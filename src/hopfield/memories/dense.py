@@ -14,6 +14,7 @@ from hopfield.memories.binary import BinaryMemory
 from hopfield.memories.coding import Cues
 from hopfield.memories.dense_dynamics import DenseDynamics, ExponentialDynamics, pulls
 from hopfield.memories.discrete import Schedule
+from hopfield.memories.heat import Heat
 
 
 class DenseMemory(BinaryMemory):
@@ -68,6 +69,11 @@ class DenseMemory(BinaryMemory):
     def _dynamics(self, cues: Cues, turns: Schedule) -> DenseDynamics:
         kind = ExponentialDynamics if self._interaction.exponential else DenseDynamics
         return kind(cues, turns, self._stored, self.neurons, self._interaction)
+
+    def _sample(self, states: Array, heat: Heat) -> Array:
+        from hopfield.memories.sampling import sample_dense
+
+        return sample_dense(self._stored, self._interaction, self.neurons, states, heat)
 
     def _energy(self, states: Array) -> Array:
         values = self._interaction.values

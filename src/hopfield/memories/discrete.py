@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from hopfield.arguments import Array, Seed, generator, one_of
 from hopfield.memories.base import MAX_STEPS, MIN_CONFIDENCE, Memory
 from hopfield.memories.coding import Cues
+from hopfield.memories.heat import Heat
 from hopfield.memories.relaxation import Dynamics, Step, same_rows
 from hopfield.memories.result import Recall
 
@@ -126,6 +127,36 @@ class DiscreteMemory(Memory):
         rows, single = self._read_states(states)
         fields = self._shaped(self._in_chunks(self._fields, rows))
         return fields[0] if single else fields
+
+    def sample(
+        self,
+        states: ArrayLike,
+        temperature: ArrayLike = 1.0,
+        sweeps: int = 100,
+        *,
+        seed: Seed = None,
+        method: str = "glauber",
+    ) -> Any:
+        """Run a thermal chain from one state, or from each in a batch, and return where it ends.
+
+        The temperature is on the scale of `energy`: in the long run a state s turns up in
+        proportion to exp(−energy(s)/temperature), provided that any weights are symmetric.
+
+        Args:
+            states: Where the chains start, in the patterns' shape and coding.
+            temperature: From 0 up; one number, or one for each sweep.
+            sweeps: How long to run, in updates per neuron.
+            seed: An integer or a NumPy `Generator`. By default every call differs.
+            method: `"glauber"` redraws each neuron in turn, given the others. `"metropolis"` picks
+                neurons at random, and changes one with probability min(1, exp(−ΔE/temperature)).
+        """
+        heat = Heat.read(temperature, sweeps, seed, method)
+        rows, single = self._read_states(states)
+        finals = self._shaped(self._write_states(self._sample(rows, heat), None))
+        return finals[0] if single else finals
+
+    @abstractmethod
+    def _sample(self, states: Array, heat: Heat) -> Array: ...
 
     @abstractmethod
     def _dynamics(self, cues: Cues, turns: Schedule) -> DiscreteDynamics: ...

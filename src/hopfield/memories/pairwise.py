@@ -12,6 +12,7 @@ from hopfield.memories import inputs, weights
 from hopfield.memories.binary import BinaryMemory
 from hopfield.memories.coding import Cues, as_numbers
 from hopfield.memories.discrete import Schedule
+from hopfield.memories.heat import Heat
 from hopfield.memories.network import Network
 from hopfield.memories.pairwise_dynamics import PairwiseDynamics
 from hopfield.memories.rule_choice import RuleLike, describe_rule, restore_rule, to_rule
@@ -192,6 +193,11 @@ class Hopfield(BinaryMemory):
 
     def _dynamics(self, cues: Cues, turns: Schedule) -> PairwiseDynamics:
         return PairwiseDynamics(cues, turns, self._table, self._network)
+
+    def _sample(self, states: Array, heat: Heat) -> Array:
+        from hopfield.memories.sampling import sample_pairwise
+
+        return sample_pairwise(self._network, states, heat)
 
     def _fields(self, states: Array) -> Array:
         return self._network.fields(bits.signs(states, self.neurons))
