@@ -1,4 +1,5 @@
 from . import analysis as analysis
+from . import dynamics as dynamics
 from . import io as io
 from . import memories as memories
 from . import nn as nn

@@ -1,0 +1,5 @@
+"""Networks of graded neurons, in continuous and discrete time, and the wave lattice."""
+
+import lazy_loader
+
+__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)

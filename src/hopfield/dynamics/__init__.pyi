@@ -1,0 +1,10 @@
+from .activations import ACTIVATIONS as ACTIVATIONS
+from .activations import Activation as Activation
+from .bistable import Bistable as Bistable
+from .circuit import Circuit as Circuit
+from .circuit import Rest as Rest
+from .circuit import Trajectory as Trajectory
+from .flow import Flow as Flow
+from .graded import Graded as Graded
+from .iterated import Iterated as Iterated
+from .lattice import WaveLattice as WaveLattice
