@@ -19,7 +19,7 @@ from hopfield.memories import inputs
 from hopfield.memories.coding import Coding, Cues
 from hopfield.memories.relaxation import AT_REST, Dynamics, Relaxation, frames, relax
 from hopfield.memories.result import Recall, Trace
-from hopfield.memories.table import Table
+from hopfield.memories.table import Searchable, Table
 
 MAX_STEPS = 1000
 MIN_CONFIDENCE = 0.25
@@ -44,13 +44,18 @@ class Memory(ABC):
         self._coding = coding
         self._shape = inputs.pattern_shape(shape)
         self._pinned = shape is not None
-        self._table: Table | None = None
-        self._labels: Table | None = None
+        self._table: Searchable | None = None
+        self._labels: Searchable | None = None
         self.metadata: dict[str, Any] = {}
         """Anything that JSON can hold, saved with the memory."""
 
     def __len__(self) -> int:
         return 0 if self._table is None else len(self._table)
+
+    def __sizeof__(self) -> int:
+        # Dask weighs the cost of moving a shard by this.
+        rows = self._table.rows.nbytes if isinstance(self._table, Table) else 0
+        return super().__sizeof__() + rows
 
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in self._settings().items())
@@ -77,9 +82,7 @@ class Memory(ABC):
         """A copy of the stored patterns, shape (len(memory), *shape)."""
         if self._table is None:
             return np.empty((0, *(self._shape or ())), self.dtype)
-        return self._shaped(
-            self._coding.write(self._table.take(np.arange(len(self))), self.neurons)
-        )
+        return self.take(np.arange(len(self)))
 
     @property
     def labels(self) -> list[Any]:
@@ -97,6 +100,13 @@ class Memory(ABC):
             check: Warn with `CapacityWarning` if a stored pattern is not a fixed point.
         """
         return self._store(patterns, labels, check)
+
+    def take(self, indices: ArrayLike) -> Array:
+        """A copy of the stored patterns at `indices`, without the cost of spelling out the rest."""
+        if self._table is None:
+            raise ValueError("this memory holds no patterns")
+        rows = self._table.take(inputs.pattern_indices(indices, len(self)))
+        return self._shaped(self._coding.write(rows, self.neurons))
 
     def forget(self, indices: ArrayLike) -> Self:
         """Remove the patterns at `indices`, renumbering the later ones, and return the memory."""
@@ -173,7 +183,7 @@ class Memory(ABC):
         return False
 
     @property
-    def _stored(self) -> Table:
+    def _stored(self) -> Searchable:
         assert self._table is not None
         return self._table
 
@@ -188,20 +198,23 @@ class Memory(ABC):
         changed._coding, rows = self._coding.admit(matrix)
         changed._shape = shape
         changed._add(rows, names, **extras)
+        return self._become(changed, check)
+
+    def _become(self, changed: Self, check: bool) -> Self:
         complaint = changed._complaint() if check and len(changed) else None
         vars(self).update(vars(changed))
         if complaint:
-            warnings.warn(complaint, CapacityWarning, stacklevel=3)
+            warnings.warn(complaint, CapacityWarning, stacklevel=4)
         return self
 
     def _add(self, rows: Array, labels: Array | None) -> None:
         if labels is not None and self._labels is None:
             self._labels = Table(np.full((len(self), 1), None))
         if self._labels is not None:
-            self._labels = self._labels.extended(
+            self._labels = self._labels.whole().extended(
                 np.full((len(rows), 1), None) if labels is None else labels
             )
-        self._table = Table(rows) if self._table is None else self._table.extended(rows)
+        self._table = Table(rows) if self._table is None else self._table.whole().extended(rows)
 
     def _keep(self, kept: Array) -> None:
         self._table, self._labels = (
@@ -327,9 +340,10 @@ class Memory(ABC):
         return matrix.reshape(len(matrix), *self._shape or ())
 
     def _labels_at(self, index: Array) -> list[Any]:
-        if self._labels is None:
-            return [None] * len(index)
-        return list(np.where(index < 0, None, self._labels.take(index)[:, 0]))  # type: ignore[call-overload]
+        labels = np.full(len(index), None)
+        if self._labels is not None:
+            labels[index >= 0] = self._labels.take(index[index >= 0])[:, 0]
+        return list(labels.tolist())
 
     def _export(self) -> tuple[dict[str, Any], dict[str, Array]]:
         """The header and arrays of the memory file."""
@@ -345,7 +359,11 @@ class Memory(ABC):
         }
         if self._table is None:
             return header, {}
-        return header, {"patterns": self._coding.export(self._table.rows, self.neurons)}
+        return header, {"patterns": self._coding.export(self._table.whole().rows, self.neurons)}
+
+    def _own_objects(self) -> dict[str, Any]:
+        """What `load` must be given again to open this memory."""
+        return {}
 
     @classmethod
     def _from_settings(cls, settings: dict[str, Any], own: dict[str, Any]) -> Self:

@@ -9,7 +9,7 @@ from hopfield.arguments import Array
 from hopfield.kernels import confidence
 from hopfield.memories import bit_search
 from hopfield.memories.coding import Cues
-from hopfield.memories.discrete import DiscreteDynamics, DiscreteMemory, Schedule
+from hopfield.memories.discrete import DiscreteDynamics, DiscreteMemory, Schedule, schedule
 from hopfield.memories.partials import Leaders
 from hopfield.memories.relaxation import same_rows
 from hopfield.memories.table import Searchable
@@ -33,6 +33,16 @@ class BinaryMemory(DiscreteMemory):
     def values(self) -> tuple[float, float]:
         """The values that stand for off and on."""
         return self._coding.values
+
+    def _nearest(self, indices: Array) -> Array:
+        """For some stored patterns: the first equal one, and the nearest that differs."""
+        return self._stored.search(bit_search.leaders, self._stored.take(indices), None).index
+
+    def _restless(self, states: Array, ties: str) -> Array:
+        """The neurons of packed states that would flip if they were next, packed likewise."""
+        cues = Cues(states, None, np.ones(len(states), bool))
+        dynamics = self._dynamics(cues, schedule(self.neurons, "sync", ties))
+        return np.asarray(states ^ dynamics.sweep(np.arange(len(states)), states, None, None))
 
 
 class BinaryDynamics(DiscreteDynamics):

@@ -107,6 +107,11 @@ class ModernHopfield(Memory):
             return index, np.broadcast_to(np.eye(1, k), index.shape)
         return index, SEPARATIONS[self._separation].weigh(self._stored, query, self._beta, scores)
 
+    def _nearest(self, indices: Array) -> Array:
+        """For some stored patterns: the first equal one, and the nearest that differs."""
+        query = Query(self._stored.take(indices), None, SIMILARITIES["euclidean"])
+        return self._stored.search(real_search.leaders, query).index
+
     def _dynamics(self, cues: Cues) -> NearestDynamics:
         common = cues, self._stored, SIMILARITIES[self._similarity]
         if self._beta == math.inf:
