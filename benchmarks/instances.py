@@ -8,7 +8,14 @@ from scipy import sparse
 
 from hopfield import optimize
 
-KINDS = {"gset": "maxcut", "orlib-bqp": "qubo"}
+KINDS = {
+    "gset": "maxcut",
+    "orlib-bqp": "qubo",
+    "tsplib": "tsp",
+    "qaplib": "qap",
+    "jobshop": "jobshop",
+    "dimacs": "coloring",
+}
 
 
 @cache

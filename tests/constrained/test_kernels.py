@@ -36,17 +36,17 @@ def test_candidate_roads_join_far_clusters():
 
 
 @pytest.mark.parametrize("symmetric", [(), (0,), (1,), (0, 1)])
-@pytest.mark.parametrize("scale", [1, 0.37])
-def test_the_fields_of_an_assignment(symmetric, scale):
-    matrices = np.random.default_rng(0).integers(-9, 9, (2, 19, 19)) * scale
+@pytest.mark.parametrize(("size", "scale"), [(19, 1), (19, 0.37), (160, 1)])
+def test_the_fields_of_an_assignment(symmetric, size, scale):
+    matrices = np.random.default_rng(0).integers(-9, 9, (2, size, size)) * scale
     for which in symmetric:
         matrices[which] = matrices[which] + matrices[which].T
     problem = Qap(*matrices)
-    state = stirred(problem).state
-    flows, distances = (matrix * (1 - np.eye(19)) for matrix in matrices)
+    state = stirred(problem, 8).state
+    flows, distances = (matrix * (1 - np.eye(size)) for matrix in matrices)
     expected = flows @ distances.T[state.order] + flows.T @ distances[state.order]
     expected += np.outer(*map(np.diag, matrices))
-    np.testing.assert_allclose(state.fields[:, :19], expected, atol=1e-8)
+    np.testing.assert_allclose(state.fields[:, :size], expected, atol=1e-8)
     excess = problem.value(state.order) - problem.value(state.best)
     assert state.levels[assignments.EXCESS] == pytest.approx(excess, abs=1e-8)
 

@@ -4,7 +4,7 @@ The local field of every neuron "item i is at place a" is kept, so the cost of a
 four fields, and only an accepted swap costs more: one outer product for each term of the energy.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,6 +15,7 @@ from hopfield.kernels.jit import bare_kernel, inline
 
 EXCESS, TEMPERATURE = 0, 1
 GAIN = 0.01  # How much of the temperature one sweep may add, or about a quarter of what it may cut.
+NARROW = 96
 BALANCED = 1e-3
 HOTTEST = 1e250
 
@@ -39,17 +40,31 @@ class State(NamedTuple):
 
 
 @inline
+def _add(fields: Array, at: int, change: Any, weight: float) -> None:
+    simd.store(fields, at, simd.multiply_add(change, weight, simd.load(fields, at)))
+
+
+@inline
 def _swap(couplings: Couplings, state: State, r: int, s: int) -> None:
     items, places, _, _ = couplings
     order, fields = state.order, state.fields
     count, width, lanes = len(order), fields.shape[1], simd.BYTES // fields.itemsize
     for term in range(len(items)):
         arrives, leaves = (term * count + order[s]) * width, (term * count + order[r]) * width
-        for a in range(0, width, lanes):
-            change = simd.load(places, arrives + a) - simd.load(places, leaves + a)
-            for i in range(np.uint64(count)):
-                weight, at = items[term, r, i] - items[term, s, i], np.int64(i) * width + a
-                simd.store(fields, at, simd.multiply_add(change, weight, simd.load(fields, at)))
+        # Narrow strips keep a vector in a register, but cross a large matrix's rows too often.
+        if width <= NARROW:
+            for a in range(0, width, lanes):
+                change = simd.load(places, arrives + a) - simd.load(places, leaves + a)
+                for i in range(np.uint64(count)):
+                    weight = items[term, r, i] - items[term, s, i]
+                    _add(fields, np.int64(i) * width + a, change, weight)
+            continue
+        for row in range(count):
+            weight = items[term, r, row] - items[term, s, row]
+            if weight:
+                for a in range(0, width, lanes):
+                    change = simd.load(places, arrives + a) - simd.load(places, leaves + a)
+                    _add(fields, row * width + a, change, weight)
     order[r], order[s] = order[s], order[r]
 
 

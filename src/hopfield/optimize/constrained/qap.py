@@ -47,7 +47,7 @@ def _couplings(flows: Array, distances: Array) -> assignments.Couplings:
 
 
 class SwapAnnealer(Search):
-    """Metropolis swaps under a thermostat. One sweep offers every pair once, or a sample if n > 152."""
+    """Metropolis swaps under a thermostat. A sweep offers every pair, or some if n > 152."""
 
     # Uphill swaps per sweep and item. Each run draws its own from these ranges.
     HOT, COLD = (0.08, 4.0), (0.01, 0.06)
