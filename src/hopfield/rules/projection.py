@@ -38,20 +38,22 @@ class Projection(Rule):
         return Couplings(basis, basis).desaturated(self.desaturation)
 
     def update(self, couplings: Couplings, patterns: Array) -> Couplings:
-        """Greville's update: with r = ξ − Cξ, add rr'/(ξ·r) to C for each pattern ξ.
-
-        The textbook denominator r·r is the same for a projector, but diverges on a damaged one.
-        """
-        added, count = np.empty_like(patterns), 0
-        for pattern, residue in zip(
-            patterns, patterns - couplings.apply_raw(patterns), strict=True
-        ):
-            residue -= (added[:count] @ pattern) @ added[:count]
-            if (novelty := pattern @ residue) > _DEPENDENT * len(pattern):
-                added[count] = residue / np.sqrt(novelty)
-                count += 1
-        columns = np.ascontiguousarray(added[:count].T)
+        columns = greville_columns(couplings, patterns)
         return couplings.plus(columns, columns).desaturated(self.desaturation)
+
+
+def greville_columns(couplings: Couplings, patterns: Array) -> Array:
+    """Greville's update as a factor: with r = ξ − Cξ, each pattern ξ adds rr'/(ξ·r) to C.
+
+    The textbook denominator r·r is the same for a projector, but diverges on a damaged one.
+    """
+    added, count = np.empty_like(patterns), 0
+    for pattern, residue in zip(patterns, patterns - couplings.apply_raw(patterns), strict=True):
+        residue -= (added[:count] @ pattern) @ added[:count]
+        if (novelty := pattern @ residue) > _DEPENDENT * len(pattern):
+            added[count] = residue / np.sqrt(novelty)
+            count += 1
+    return np.ascontiguousarray(added[:count].T)
 
 
 def orthonormal_basis(rows: Array) -> Array:
