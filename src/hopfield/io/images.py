@@ -1,7 +1,7 @@
 """Pictures as arrays from 0 (black) to 255 (white), the same however they were saved."""
 
 import warnings
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 import numpy as np
 from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
@@ -35,12 +35,7 @@ def read_image(path: FilePath, size: tuple[int, int] | None = None, holes: bool 
     """
     with open(path, "rb") as file:  # noqa: PTH123 (a Path costs a tenth of a small PNG)
         try:
-            image: Image.Image = Image.open(file, formats=_FORMATS)
-            if image.format != "MPO" and getattr(image, "is_animated", False):
-                warnings.warn(f"{path} has several frames; only the first is read", stacklevel=2)
-            image.load()
-            if "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
-                ImageOps.exif_transpose(image, in_place=True)
+            image = _upright(file, path)
             pixels, alpha = _pixels(image), _alpha(image)
         except UnidentifiedImageError as error:
             expected = ", ".join(_FORMATS)
@@ -86,6 +81,16 @@ def brightness(pixels: Array) -> Array:
     """Return the gray of colors of shape (..., 3), by ITU-R 601, in their own dtype."""
     gray: Array = pixels @ _LUMA
     return gray if pixels.dtype.kind == "f" else gray.round().astype(pixels.dtype)
+
+
+def _upright(file: BinaryIO, path: FilePath) -> Image.Image:
+    image = Image.open(file, formats=_FORMATS)
+    if image.format != "MPO" and getattr(image, "is_animated", False):
+        warnings.warn(f"{path} has several frames; only the first is read", stacklevel=3)
+    image.load()
+    if "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
+        ImageOps.exif_transpose(image, in_place=True)
+    return image
 
 
 def _pixels(image: Image.Image) -> Array:

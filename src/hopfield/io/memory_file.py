@@ -2,13 +2,16 @@
 
 import json
 import os
+import struct
 import zipfile
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from io import BufferedReader
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
+from zlib_ng import zlib_ng
 
 from hopfield.arguments import Array
 from hopfield.errors import FormatError
@@ -20,6 +23,7 @@ FORMAT_VERSION = 1
 _HEADER = "header"
 _CONTAINER_KEYS = ("format", "version", "arrays")
 _CHUNK_BYTES = 2**18
+_LOCAL_HEADER = struct.Struct("<4s22xHH")  # A signature, and the lengths of two fields that follow.
 
 
 def write(path: FilePath, header: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
@@ -50,6 +54,7 @@ def read(path: FilePath) -> tuple[dict[str, Any], dict[str, Array]]:
             header = json.loads(arrays.pop(_HEADER).item()) if _HEADER in arrays else None
         # RuntimeError is what zipfile raises for flags that it does not support.
         except (
+            struct.error,
             zipfile.BadZipFile,
             EOFError,
             OSError,
@@ -62,14 +67,19 @@ def read(path: FilePath) -> tuple[dict[str, Any], dict[str, Array]]:
     if not isinstance(header, dict) or header.get("format") != "hopfield":
         raise FormatError(f"{path} is not a memory file: it has no hopfield header")
     _, version, names = (header.pop(key, None) for key in _CONTAINER_KEYS)
+    check_version(path, version)
+    if names != list(arrays):
+        raise FormatError(f"{path} is damaged: it holds {list(arrays)}; expected {names}")
+    return header, arrays
+
+
+def check_version(path: FilePath, version: object) -> None:
+    """Refuse a file whose format this release cannot read."""
     if version != FORMAT_VERSION:
         raise FormatError(
             f"{path} has format version {version!r}, and this release reads version "
             f"{FORMAT_VERSION}; a newer file needs a newer hopfield"
         )
-    if names != list(arrays):
-        raise FormatError(f"{path} is damaged: it holds {list(arrays)}; expected {names}")
-    return header, arrays
 
 
 @contextmanager
@@ -86,7 +96,7 @@ def locked(path: FilePath) -> Iterator[None]:
         yield
 
 
-def _read_members(file: BinaryIO) -> dict[str, Array]:
+def _read_members(file: BufferedReader) -> dict[str, Array]:
     with zipfile.ZipFile(file) as archive:
         members = archive.infolist()
         if any(member.compress_type != zipfile.ZIP_STORED for member in members):
@@ -94,15 +104,21 @@ def _read_members(file: BinaryIO) -> dict[str, Array]:
         if sum(member.file_size for member in members) > os.fstat(file.fileno()).st_size:
             raise ValueError("its arrays claim more bytes than the file holds")
         return {
-            member.filename.removesuffix(".npy"): npy.parse(_verified_bytes(archive, member))
+            member.filename.removesuffix(".npy"): npy.parse(_verified_bytes(file, member))
             for member in members
         }
 
 
-def _verified_bytes(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> Array:
-    """Read a member to its end, which is when zipfile compares its CRC."""
-    content = np.empty(member.file_size, np.uint8)
-    with archive.open(member) as stream:
-        for start in range(0, len(content), _CHUNK_BYTES):
-            content[start : start + _CHUNK_BYTES].data[:] = stream.read(_CHUNK_BYTES)
+def _verified_bytes(file: BufferedReader, member: zipfile.ZipInfo) -> Array:
+    """Read a member straight into an array. zipfile would copy it, and its CRC is slower."""
+    file.seek(member.header_offset)
+    signature, *lengths = _LOCAL_HEADER.unpack(file.read(_LOCAL_HEADER.size))
+    file.seek(sum(lengths), os.SEEK_CUR)
+    content, checksum, held = np.empty(member.file_size, np.uint8), 0, 0
+    for start in range(0, len(content), _CHUNK_BYTES):
+        chunk = content[start : start + _CHUNK_BYTES].data
+        held += file.readinto(chunk)
+        checksum = zlib_ng.crc32(chunk, checksum)
+    if (signature, held, checksum) != (b"PK\3\4", len(content), member.CRC):
+        raise ValueError(f"the checksum of {member.filename!r} is wrong")
     return content

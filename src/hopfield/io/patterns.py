@@ -149,7 +149,8 @@ def _common_form(sources: list[Source], form: Form) -> Form:
 
 
 def _check_entries(source: Source, batch: Array, cues: bool) -> None:
-    if batch.dtype.kind != "f" or np.isfinite(batch).all():
+    # A sum of squares is the quickest pass that meets every NaN and infinity.
+    if batch.dtype.kind != "f" or np.isfinite(np.vdot(batch, batch)):
         return
     flat = batch.reshape(len(batch), -1)
     wrong = np.isinf(flat) if cues else ~np.isfinite(flat)

@@ -3,10 +3,12 @@
 import csv
 import math
 import re
+import string
 import unicodedata
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain
+from itertools import chain, compress, count
 from typing import Literal, NamedTuple
 
 import clevercsv
@@ -15,6 +17,7 @@ SEPARATOR = "\x01"
 """What stands between the cells of a `Row` once its quotes or its padding are gone."""
 
 _DELIMITERS = [",", ";", "\t", "|", " "]
+_SPACES = string.whitespace + "\xa0\u202f\u3000"
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 30, 4000
 _UNKNOWN = {"", "?", "na", "n/a", "#n/a", "nan", "null", "none"}
 _WORDS = {"true": 1.0, "false": 0.0, "inf": math.inf, "+inf": math.inf, "-inf": -math.inf}
@@ -44,8 +47,37 @@ class Row(NamedTuple):
     def width(self) -> int:
         return self.text.count(self.separator) + 1
 
-    def cell(self, place: int) -> str:
-        return "".join(self.text.split(self.separator, place + 1)[place : place + 1]).strip()
+
+@dataclass(frozen=True)
+class Rows:
+    """Rows, kept as a list for each field: a million objects take longer to make than to read."""
+
+    lines: list[int]
+    texts: list[str]
+    separators: str
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def __iter__(self) -> Iterator[Row]:
+        return map(Row, self.lines, self.texts, self.separators)
+
+    def __getitem__(self, place: int) -> Row:
+        return Row(self.lines[place], self.texts[place], self.separators[place])
+
+    def part(self, span: slice) -> "Rows":
+        return Rows(self.lines[span], self.texts[span], self.separators[span])
+
+    def column(self, place: int) -> list[str]:
+        """Return each row's cell at `place`."""
+        pairs = zip(self.texts, self.separators, strict=True)
+        return [(text + end * place).split(end, place + 1)[place].strip() for text, end in pairs]
+
+    def containing(self, mark: str) -> Iterator[Row]:
+        """Yield the rows that have `mark` within a cell."""
+        if self.separators.count(mark) < len(self):
+            places = (place for place, text in enumerate(self.texts) if mark in text)
+            yield from (self[place] for place in places if self.separators[place] != mark)
 
 
 def find_delimiter(lines: list[str]) -> str | None:
@@ -60,20 +92,28 @@ def find_delimiter(lines: list[str]) -> str | None:
     return None if dialect is None else dialect.delimiter or SEPARATOR
 
 
-def split_rows(lines: list[str], delimiter: str) -> Iterator[Row]:
-    """Yield the rows of `lines` that are not blank. A quoted cell may span several lines."""
-    numbered, blank = enumerate(lines, 1), re.compile(rf"[\s{delimiter}{SEPARATOR}]*")
-    for number, line in numbered:
-        if '"' in line:
-            rest = (" " + later for _, later in numbered)
-            reader = csv.reader(chain([line], rest), delimiter=delimiter, skipinitialspace=True)
-            row = Row(number, SEPARATOR.join(next(reader)), SEPARATOR)
-        elif delimiter == " ":
-            row = Row(number, SEPARATOR.join(line.split()), SEPARATOR)
-        else:
-            row = Row(number, line, delimiter)
-        if not blank.fullmatch(row.text):
-            yield row
+def split_rows(lines: list[str], delimiter: str) -> Rows:
+    """Return the rows of `lines` that are not blank. A quoted cell may span several lines."""
+    texts, separators = lines.copy(), [delimiter] * len(lines)
+    if delimiter == " ":
+        texts = [SEPARATOR.join(line.split()) for line in lines]
+        separators = [SEPARATOR] * len(lines)
+    stop = 0
+    for start in [place for place, line in enumerate(lines) if '"' in line]:
+        if start >= stop:
+            rest = (" " + lines[later] for later in range(start + 1, len(lines)))
+            quoted = chain([lines[start]], rest)
+            reader = csv.reader(quoted, delimiter=delimiter, skipinitialspace=True)
+            row, stop = SEPARATOR.join(next(reader)), start + reader.line_num
+            texts[start:stop] = [row] + [""] * (reader.line_num - 1)
+            separators[start] = SEPARATOR
+    blank = _SPACES + delimiter + SEPARATOR
+    filled = [bool(text.lstrip(blank)) for text in texts]
+    return Rows(
+        list(compress(count(1), filled)),
+        list(compress(texts, filled)),
+        "".join(compress(separators, filled)),
+    )
 
 
 @lru_cache(maxsize=2**12)

@@ -17,6 +17,7 @@ from hopfield.io.atomic import FilePath
 from hopfield.io.table_cells import (
     SEPARATOR,
     Row,
+    Rows,
     decimal_marks,
     find_delimiter,
     kind,
@@ -83,10 +84,10 @@ def read_table(
         delimiter = find_delimiter(lines) if any(map(str.strip, lines)) else ","
         if delimiter is None:
             raise ValueError("its separator is unclear; expected commas, semicolons or tabs")
-        rows = list(split_rows(lines, delimiter))
+        rows = split_rows(lines, delimiter)
         del lines
         layout = find_layout([row.cells for row in _sample(rows)], header, labels)
-        del rows[: layout.start]
+        rows = rows.part(slice(layout.start, None))
         if not rows:
             raise ValueError("it holds a header and no rows")
         decimal = _find_decimal(rows, layout, delimiter)
@@ -100,10 +101,10 @@ def read_table(
         warnings.warn(f"{path}: {name} holds text, and is left out", stacklevel=2)
     names = None
     if (column := layout.name_column) is not None:
-        names = [unguarded(row.cell(column)) for row in rows]
+        names = list(map(unguarded, rows.column(column)))
         if _ends_in_totals(values, names[-1]):
             warnings.warn(f"{path}: the totals in row {rows[-1].line} are left out", stacklevel=2)
-            values, names, rows = values[:-1], names[:-1], rows[:-1]
+            values, names, rows = values[:-1], names[:-1], rows.part(slice(-1))
     first = _evened(rows[0], layout)
     bare = [not (headings[place] or first[place]) for place in layout.value_columns]
     kept = _without_empty_edges(values, bare, width)
@@ -112,7 +113,7 @@ def read_table(
         values=values[:, kept],
         names=names,
         columns=layout.headings and [unguarded(headings[place]) for place in places],
-        lines=[row.line for row in rows],
+        lines=rows.lines,
         places=[place + 1 for place in places],
         name_heading=(column is not None and headings[column]) or "label",
         delimiter="," if delimiter == SEPARATOR else delimiter,
@@ -120,10 +121,10 @@ def read_table(
     )
 
 
-def _sample(rows: list[Row]) -> list[Row]:
+def _sample(rows: Rows) -> Rows:
     width = rows[-1].width if rows else 1
     titles = next((n for n, row in enumerate(rows) if 2 * row.width > width), 0)
-    return rows[: titles + max(_SAMPLE_ROWS, _SAMPLE_CELLS // width)]
+    return rows.part(slice(titles + max(_SAMPLE_ROWS, _SAMPLE_CELLS // width)))
 
 
 def _locate(line: int, place: int, heading: object) -> str:
@@ -140,10 +141,9 @@ def _evened(row: Row, layout: Layout) -> list[str]:
     return cells[: layout.width] + [""] * (layout.width - len(cells))
 
 
-def _find_decimal(rows: list[Row], layout: Layout, delimiter: str) -> str:
+def _find_decimal(rows: Rows, layout: Layout, delimiter: str) -> str:
     def numbers_with(mark: str) -> Iterator[str]:
-        marked = (row for row in rows if mark != row.separator and mark in row.text)
-        for row in islice(marked, 1000):
+        for row in islice(rows.containing(mark), 1000):
             cells = _evened(row, layout)
             yield from (cells[place] for place in layout.value_columns if mark in cells[place])
 
@@ -163,7 +163,7 @@ def _find_decimal(rows: list[Row], layout: Layout, delimiter: str) -> str:
     return marks[-1]
 
 
-def _read_values(rows: list[Row], layout: Layout, decimal: str) -> Array:
+def _read_values(rows: Rows, layout: Layout, decimal: str) -> Array:
     check_allocation("its numbers", 8 * len(rows) * len(layout.value_columns))
     if not layout.value_columns:
         raise ValueError("it holds names only; expected columns of numbers")
@@ -180,7 +180,7 @@ def _read_values(rows: list[Row], layout: Layout, decimal: str) -> Array:
     return values
 
 
-def _read_plain(rows: list[Row], layout: Layout, decimal: str, values: Array) -> list[int]:
+def _read_plain(rows: Rows, layout: Layout, decimal: str, values: Array) -> list[int]:
     """Fill in the rows of `values` whose numbers are plainly written, and return the others."""
     from hopfield.kernels.decimals import read_decimals
 
@@ -188,8 +188,8 @@ def _read_plain(rows: list[Row], layout: Layout, decimal: str, values: Array) ->
     targets[layout.value_columns] = range(len(layout.value_columns))
 
     def read(block: slice) -> Array:
-        _, texts, separators = zip(*rows[block], strict=True)
-        left = read_decimals(texts, "".join(separators), decimal, targets, values[block])
+        texts, separators = rows.texts[block], rows.separators[block]
+        left = read_decimals(texts, separators, decimal, targets, values[block])
         left += block.start
         advance(block.stop - block.start)
         return left

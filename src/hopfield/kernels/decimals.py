@@ -8,11 +8,14 @@ import numpy as np
 
 from hopfield.arguments import Array
 from hopfield.kernels.jit import bare_kernel, inline
+from hopfield.kernels.simd import item, lane, load, lowest_bit, reinterpret, to_bits
 
 _MOST_EXPONENT = 100
 _MOST_DIGITS = 19  # What 64 bits hold.
 _NEWLINE, _SPACE, _PLUS, _MINUS, _ZERO, _QUESTION, _A, _E, _N = b"\n +-0?aen"
 _LOWER_CASE = 32
+_WORD = 8
+_SCALES = 10 ** np.arange(_WORD + 1, dtype=np.uint64)
 
 
 def read_decimals(
@@ -27,7 +30,8 @@ def read_decimals(
         targets: For each cell that a line must have, its column in `values`, or -1 to skip it.
         values: An empty cell, `?`, `NA` and `NaN` give NaN.
     """
-    text = np.frombuffer("\n".join([*lines, ""]).encode(errors="replace"), np.uint8)
+    padding = "\n" * _WORD  # Digits are loaded a word at a time.
+    text = np.frombuffer("\n".join([*lines, padding]).encode(errors="replace"), np.uint8)
     plain = np.ones(len(lines), np.bool_)
     between = np.frombuffer(separators.encode(), np.uint8)
     _read(text, between, ord(mark), targets, _powers_of_ten(), values, plain)
@@ -74,7 +78,7 @@ def _read(
 
 @inline
 def _byte(text: Array, at: int) -> int:
-    return int(text[np.uint64(at)])  # An unsigned index is not checked for wrapping around.
+    return int(item(text, at))
 
 
 @inline
@@ -93,10 +97,24 @@ def _past_unknown(text: Array, at: int) -> int:
 
 @inline
 def _digits(text: Array, at: int, number: np.uint64) -> tuple[np.uint64, int]:
-    while 0 <= _byte(text, at) - _ZERO < 10:
-        number = number * np.uint64(10) + np.uint64(_byte(text, at) - _ZERO)
-        at += 1
-    return number, at
+    """Append a run of digits to `number`, eight at a time, so that its length costs no branch."""
+    while True:
+        digits = load(text, at, _WORD) - _ZERO
+        count = lowest_bit(to_bits(digits > 9) | np.uint64(1 << _WORD))
+        half = np.uint64(4 * (_WORD - count))  # One shift cannot clear all 64 bits.
+        word = lane(reinterpret(digits, np.uint64), 0) << half << half
+        word = _merged(word, 8, 10, 0x00FF00FF00FF00FF)
+        word = _merged(word, 16, 100, 0x0000FFFF0000FFFF)
+        word = _merged(word, 32, 10_000, 0x00000000FFFFFFFF)
+        number, at = number * item(_SCALES, count) + word, at + count
+        if count < _WORD:
+            return number, at
+
+
+@inline
+def _merged(word: np.uint64, bits: int, scale: int, mask: int) -> np.uint64:
+    """Join each pair of fields of `bits` bits into one number, the lower field leading."""
+    return (word * np.uint64(scale) + (word >> np.uint64(bits))) & np.uint64(mask)
 
 
 @inline
