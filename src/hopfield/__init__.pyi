@@ -1,4 +1,6 @@
 from . import analysis as analysis
+from . import damage as damage
+from . import dask as dask
 from . import dynamics as dynamics
 from . import io as io
 from . import memories as memories
@@ -8,6 +10,7 @@ from . import plot as plot
 from . import rules as rules
 from .errors import CapacityWarning as CapacityWarning
 from .errors import FormatError as FormatError
+from .file_shards import store_files_in_shards as store_files_in_shards
 from .files import form_of as form_of
 from .files import read_cues as read_cues
 from .files import store_files as store_files
@@ -21,4 +24,5 @@ from .memories.loading import load as load
 from .memories.modern import ModernHopfield as ModernHopfield
 from .memories.pairwise import Hopfield as Hopfield
 from .memories.result import Recall as Recall
+from .memories.shards.memory import ShardedMemory as ShardedMemory
 from .progress import show_progress as show_progress

@@ -45,9 +45,7 @@ def store_files(
         files, size=size, threshold=threshold, header=header, labels=labels, like=like
     )
     if memory is None:
-        codings = [patterns.form.values] if patterns.form.values else _CODINGS
-        two_valued = any(_first_outside(patterns.values, coding) is None for coding in codings)
-        memory = DenseMemory() if two_valued else ModernHopfield()
+        memory = model_for(patterns.values, patterns.form.values)
     try:
         memory.store(patterns.values, labels=patterns.labels if any(patterns.labels) else None)
     except ValueError:
@@ -57,6 +55,14 @@ def store_files(
     form = replace(like, size=patterns.form.size) if like else patterns.form
     memory.metadata[_KEY] = {name: getattr(form, name) for name in _REMEMBERED}
     return memory
+
+
+def model_for(patterns: Array, values: tuple[float, float] | None = None) -> Memory:
+    """Return a dense memory for patterns of `values` or of a usual coding, else a modern one."""
+    two_valued = any(
+        _first_outside(patterns, pair) is None for pair in ([values] if values else _CODINGS)
+    )
+    return DenseMemory() if two_valued else ModernHopfield()
 
 
 def read_cues(
@@ -98,12 +104,13 @@ def form_of(memory: Memory) -> Form:
         form,
         size=form.size and (form.size[0], form.size[1]),
         values=values,
-        levels=PIXEL_LEVELS if form.images else values or _levels(memory.patterns),
+        levels=PIXEL_LEVELS if form.images else values or _levels(memory),
     )
 
 
-def _levels(patterns: Array) -> tuple[float, float]:
+def _levels(memory: Memory) -> tuple[float, float]:
     """Find what black and white are among patterns that did not come from image files."""
+    patterns = memory.take(range(min(len(memory), 1000))) if len(memory) else np.zeros(1)
     low, high = patterns.min(initial=0), patterns.max(initial=0)
     return next((pair for pair in _CODINGS if pair[0] <= low and high <= pair[1]), PIXEL_LEVELS)
 

@@ -32,9 +32,26 @@ MEMORIES = {
 }
 
 
-@pytest.fixture(params=MEMORIES)
+# A model, and whether its shards are on a cluster.
+SHARDED = {
+    "exponential shards": ("exponential", False),
+    "quartic shards": ("quartic", False),
+    "attention shards": ("attention", False),
+    "entmax shards": ("entmax", False),
+    "exponential cluster": ("exponential", True),
+    "nearest cluster": ("nearest", True),
+}
+
+
+@pytest.fixture(params=[*MEMORIES, *SHARDED])
 def make(request):
-    return MEMORIES[request.param]
+    if request.param in MEMORIES:
+        return MEMORIES[request.param]
+    model, on_cluster = SHARDED[request.param]
+    client = request.getfixturevalue("client") if on_cluster else None
+    return lambda **options: hf.ShardedMemory(
+        MEMORIES[model](**options), client=client, shard_size=4
+    )
 
 
 @pytest.fixture

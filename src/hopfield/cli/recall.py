@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 import hopfield as hf
+from hopfield.cli.cluster import Scheduler, Workers, dask_client
 from hopfield.cli.options import (
     Force,
     Header,
@@ -54,6 +55,8 @@ def recall(
     size: Size = None,
     header: Header = None,
     labels: Labels = None,
+    scheduler: Scheduler = None,
+    workers: Workers = None,
     force: Force = False,
 ) -> None:
     """Recall stored patterns from noisy or partial cues.
@@ -66,20 +69,22 @@ def recall(
         hf.plot.check_format(plot)
     if animate and animate.suffix.lower() != ".gif":
         raise ValueError(f"{animate} is no GIF; expected a name that ends in .gif")
-    memory = hf.load(memory_file)
-    if update and not isinstance(memory, hf.memories.DiscreteMemory):
-        raise ValueError(f"--update is for two-valued memories, and {memory_file} is {memory.kind}")
-    cues = hf.read_cues(files, memory, size=parse_size(size), header=header, labels=labels)
     asked = {"min_confidence": min_confidence, "max_steps": max_steps, "update": update}
     options: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
-    answer = partial(memory.recall, clamp=clamp, seed=seed, **options)
-    result = answer(cues.values)
-
-    if output:
-        hf.write_patterns(output, result.states, cues)
-    if plot or animate:
-        # A cue's answer does not depend on its batch, so only those drawn pay for a trace.
-        _draw(cues, answer(cues.values[:_PICTURED], trace=True), plot, animate)
+    with dask_client(scheduler, workers) as client:
+        memory = hf.load(memory_file, client=client)
+        if update and not isinstance(memory, hf.memories.DiscreteMemory):
+            raise ValueError(
+                f"--update is for two-valued memories, and {memory_file} is {memory.kind}"
+            )
+        cues = hf.read_cues(files, memory, size=parse_size(size), header=header, labels=labels)
+        answer = partial(memory.recall, clamp=clamp, seed=seed, **options)
+        result = answer(cues.values)
+        if output:
+            hf.write_patterns(output, result.states, cues)
+        if plot or animate:
+            # A cue's answer does not depend on its batch, so only those drawn pay for a trace.
+            _draw(cues, answer(cues.values[:_PICTURED], trace=True), plot, animate)
     _report(cues, result, json)
     if missed := int((result.status != "recalled").sum()):
         note(f"{missed:,} of {count(len(cues), 'cue')} not recalled")

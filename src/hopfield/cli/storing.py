@@ -2,12 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
 import hopfield as hf
+from hopfield.cli.cluster import Scheduler, Workers, dask_client
 from hopfield.cli.options import (
     Force,
     Header,
@@ -57,16 +59,31 @@ def store(
     threshold: Threshold = None,
     header: Header = None,
     labels: Labels = None,
+    sharded: Annotated[
+        bool, typer.Option("--sharded", help="Write a folder of shards, as a cluster does.")
+    ] = False,
+    scheduler: Scheduler = None,
+    workers: Workers = None,
     force: Force = False,
 ) -> None:
     """Store patterns in a new memory file."""
-    check_outputs([output], force)
+    sharded = sharded or scheduler is not None or workers is not None
+    if sharded and output.is_dir():
+        check_outputs([output / "manifest.json"], force)
+    else:
+        check_outputs([output], force)
     settings = {"rule": rule, "degree": degree, "beta": beta, "similarity": similarity}
     empty = _new_memory(model, {key: value for key, value in settings.items() if value is not None})
-    memory = hf.store_files(
-        files, empty, size=parse_size(size), threshold=threshold, header=header, labels=labels
-    )
-    memory.save(output)
+    reading: dict[str, Any] = {
+        "size": parse_size(size),
+        "threshold": threshold,
+        "header": header,
+        "labels": labels,
+    }
+    with dask_client(scheduler, workers) as client:
+        build = partial(hf.store_files_in_shards, client=client) if sharded else hf.store_files
+        memory = build(files, empty, **reading)
+        memory.save(output)
     stored = count(len(memory), "pattern")
     say(f"Stored {stored} of shape {memory.shape} in {output} ({memory.kind})")
 

@@ -47,6 +47,10 @@ class Coding(ABC):
     def describe(self) -> dict[str, Any]:
         """The arguments that make this coding again, as JSON."""
 
+    def merged(self, other: Self) -> Self:
+        """A coding that covers the patterns of `other` too, for memories that can be sharded."""
+        raise NotImplementedError
+
     def export(self, rows: Array, length: int) -> Array:
         """Rows as a memory file holds them."""
         return self.write(rows, length)

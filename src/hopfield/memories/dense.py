@@ -73,7 +73,7 @@ class DenseMemory(BinaryMemory):
     def _sample(self, states: Array, heat: Heat) -> Array:
         from hopfield.memories.sampling import sample_dense
 
-        return sample_dense(self._stored, self._interaction, self.neurons, states, heat)
+        return sample_dense(self._stored.whole(), self._interaction, self.neurons, states, heat)
 
     def _energy(self, states: Array) -> Array:
         values = self._interaction.values
@@ -101,6 +101,9 @@ class DenseMemory(BinaryMemory):
         if self._function is None:
             return {"degree": self._degree}
         return {"interaction": getattr(self._function, "__name__", type(self._function).__name__)}
+
+    def _own_objects(self) -> dict[str, Any]:
+        return {"interaction": self._function}
 
     @classmethod
     def _from_settings(cls, settings: dict[str, Any], own: dict[str, Any]) -> Self:

@@ -15,7 +15,7 @@ from hopfield.memories.discrete import Schedule
 from hopfield.memories.interactions import Interaction
 from hopfield.memories.partials import Blend, Leaders
 from hopfield.memories.relaxation import same_rows
-from hopfield.memories.table import Searchable, Table
+from hopfield.memories.table import Searchable
 
 _FIRST_SLACK = 16  # Of overlap, kept in hand for flips that lead away from the nearest pattern.
 _MOST_PAIRS = 2**22  # Of cue and pattern, held at once.
@@ -66,8 +66,7 @@ class DenseDynamics(BinaryDynamics):
         return not_down if self.turns.ties_up else up | (not_down & states)
 
     def _visit(self, which: Array, states: Array, held: Array | None, order: Array) -> Array:
-        table, after = self.table, states.copy()
-        assert isinstance(table, Table)
+        table, after = self.table.whole(), states.copy()
         words, tiles = table.layout(dense.columns), table.layout(hamming.tile)
         held = NO_BITS if held is None else held
 

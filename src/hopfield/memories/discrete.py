@@ -166,7 +166,6 @@ class DiscreteMemory(Memory):
 
     def _holds(self, indices: Array) -> Array:
         rows = self._stored.take(indices)
-        dynamics = self._dynamics(
-            Cues(rows, None, np.ones(len(rows), bool)), schedule(self.neurons)
-        )
+        cues = Cues(rows, None, np.ones(len(rows), bool))
+        dynamics = self._dynamics(cues, Schedule("sync", False, _drawn_order(0, self.neurons)))
         return dynamics.at_rest(np.arange(len(rows)), rows, None)

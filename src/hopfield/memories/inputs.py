@@ -31,23 +31,30 @@ def dtype(name: str | None) -> np.dtype[Any] | None:
     return None if name is None else as_numbers("patterns", np.empty(0, np.dtype(name))).dtype
 
 
+def is_one_pattern(given: Shape, shape: Shape | None, pinned: bool) -> bool:
+    """Whether an array to store is plainly one pattern, with no axis that counts them."""
+    return given == shape and (pinned or len(given) > 1)
+
+
 def patterns(given: ArrayLike, shape: Shape | None, pinned: bool) -> tuple[Array, Shape]:
     """Return patterns to store as a matrix, and the shape of one."""
     array = as_numbers("patterns", given)
-    if array.shape == shape and (pinned or array.ndim > 1):
+    if is_one_pattern(array.shape, shape, pinned):
         array = array[None]
-    if array.ndim < 2:
+    shape = batch_shape(array.shape, shape)
+    return array.reshape(len(array), math.prod(shape)), shape
+
+
+def batch_shape(given: Shape, shape: Shape | None) -> Shape:
+    """Return the shape of one pattern of a batch, which must be `shape` if that is known."""
+    if len(given) < 2:
         raise ValueError(
-            f"the patterns have shape {array.shape}, but the first axis counts patterns; "
+            f"the patterns have shape {given}, but the first axis counts patterns; "
             "for a single one, pass [pattern]"
         )
-    if shape is None:
-        shape = pattern_shape(array.shape[1:]) or ()
-    elif array.shape[1:] != shape:
-        raise ValueError(
-            f"each pattern has shape {array.shape[1:]}, but this memory's have {shape}"
-        )
-    return array.reshape(len(array), math.prod(shape)), shape
+    if shape not in (None, given[1:]):
+        raise ValueError(f"each pattern has shape {given[1:]}, but this memory's have {shape}")
+    return shape or pattern_shape(given[1:]) or ()
 
 
 def cues(
@@ -101,7 +108,7 @@ def pattern_indices(given: ArrayLike, count: int) -> Array:
         raise ValueError(f"the indices have dtype {indices.dtype}; expected whole numbers")
     for index in indices[(indices < -count) | (indices >= count)][:1]:
         raise ValueError(f"there is no pattern {index}; the indices run from 0 to {count - 1}")
-    return indices.astype(np.int64)
+    return indices.astype(np.int64) % count
 
 
 def neuron_indices(given: ArrayLike, shape: Shape) -> Array:

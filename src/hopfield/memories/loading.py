@@ -1,8 +1,11 @@
 """The table of models, and the opening of memory files."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
-from hopfield.arguments import one_of
+from hopfield.arguments import Array, one_of
 from hopfield.errors import FormatError, OwnObjectError
 from hopfield.io import memory_file
 from hopfield.io.atomic import FilePath
@@ -10,34 +13,56 @@ from hopfield.memories.base import Memory
 from hopfield.memories.dense import DenseMemory
 from hopfield.memories.modern import ModernHopfield
 from hopfield.memories.pairwise import Hopfield
+from hopfield.memories.shards import folder
+from hopfield.memories.shards.memory import ShardedMemory
 
 MODELS: dict[str, type[Memory]] = {
     model.kind: model for model in (Hopfield, DenseMemory, ModernHopfield)
 }
 
 
-def load(path: FilePath, *, rule: Any = None, interaction: Any = None) -> Any:
+def load(path: FilePath, *, rule: Any = None, interaction: Any = None, client: Any = None) -> Any:
     """Open a memory that `save` wrote. It answers, and goes on learning, as the saved one did.
 
     Args:
-        path: The memory file.
+        path: The memory file, or the folder of a sharded memory.
         rule: Your own learning rule, if the memory was made with one. A file holds no code.
         interaction: Likewise, your own F for a dense memory.
+        client: A Dask client, to spread a dense or modern memory over its workers.
 
     Raises:
         FormatError: The file is damaged, is no memory file, or is of a newer format.
     """
-    header, arrays = memory_file.read(path)
     given = {"rule": rule, "interaction": interaction}
     own = {name: value for name, value in given.items() if value is not None}
+    if Path(path).is_dir():
+        manifest = folder.read_manifest(path)
+        with _blaming(path):
+            memory = ShardedMemory._of_folder(
+                _restore(manifest["memory"], {}, own), path, manifest["shards"]
+            )
+    else:
+        header, arrays = memory_file.read(path)
+        with _blaming(path):
+            memory = _restore(header, arrays, own)
+    return memory if client is None else ShardedMemory(memory, client=client)
+
+
+def _restore(header: dict[str, Any], arrays: dict[str, Array], own: dict[str, Any]) -> Any:
+    settings = header["settings"]
+    for name in own.keys() - settings.keys():
+        OwnObjectError.check(name, None, own[name])
+    memory = MODELS[one_of("the model", header["model"], MODELS)]._from_settings(settings, own)
+    memory._restore(header, arrays)
+    return memory
+
+
+@contextmanager
+def _blaming(path: FilePath) -> Iterator[None]:
+    """Report whatever goes wrong with a file's content as a fault of that file."""
     try:
-        settings = header["settings"]
-        for name in own.keys() - settings.keys():
-            OwnObjectError.check(name, None, own[name])
-        memory = MODELS[one_of("the model", header["model"], MODELS)]._from_settings(settings, own)
-        memory._restore(header, arrays)
-    except OwnObjectError:
+        yield
+    except (FormatError, OwnObjectError):
         raise
     except (AttributeError, LookupError, OverflowError, TypeError, ValueError) as error:
         raise FormatError(f"{path} does not describe a valid memory ({error})") from error
-    return memory

@@ -98,7 +98,7 @@ class Hopfield(BinaryMemory):
             if not self._rule.incremental or len(self) - learned > learned:
                 couplings, learned = None, 0
             strengths = None if self._strengths is None else self._strengths[learned:]
-            couplings = self._learn(couplings, self._stored.rows[learned:], strengths)
+            couplings = self._learn(couplings, self._stored.whole().rows[learned:], strengths)
             vars(self).update(_couplings=couplings, _learned=len(self))
         return couplings
 

@@ -32,9 +32,12 @@ class RealValued(Coding):
         if not size <= limit:
             refuse_not_finite(patterns)
             raise ValueError(f"the patterns reach {size:g}; expected at most {limit:g} in size")
-        dtype = patterns.dtype if self.dtype is None else np.result_type(patterns, self.dtype)
-        coding = type(self)(dtype, max(size, self.size))
+        coding = self.merged(type(self)(patterns.dtype, size))
         return coding, patterns.astype(coding.precision)
+
+    def merged(self, other: Self) -> Self:
+        dtype = other.dtype if self.dtype is None else np.result_type(other.dtype, self.dtype)
+        return type(self)(dtype, max(self.size, other.size))
 
     def read(self, cues: Array, known: Array | None = None) -> Cues:
         if cues.dtype.kind == "f" and np.isnan(cues.min(initial=0)):

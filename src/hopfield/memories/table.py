@@ -27,6 +27,9 @@ class Searchable(Protocol):
     def search(self, function: Callable[..., Found], *arguments: Any) -> Found:
         """Return `function(table, *arguments)`, merged over the tables that hold the patterns."""
 
+    def whole(self) -> "Table":
+        """Return all the rows in one table."""
+
 
 class Table:
     """An immutable matrix of rows, with the layouts of it that kernels have asked for."""
@@ -47,6 +50,9 @@ class Table:
 
     def search(self, function: Callable[..., Found], *arguments: Any) -> Found:
         return function(self, *arguments)
+
+    def whole(self) -> "Table":
+        return self
 
     def layout(self, build: Callable[..., Layout], *arguments: Hashable) -> Layout:
         """Return `build(rows, *arguments)`, which is computed once."""

@@ -78,6 +78,10 @@ class TwoValued(Coding):
             return coding, bits.pack(patterns > sum(coding.values) / 2)
         return coding, cut.on
 
+    def merged(self, other: Self) -> Self:
+        shown = {value for value in (other.low, other.high) if value is not None}
+        return self._covering(shown, np.dtype(other.dtype)).holding(np.dtype(other.dtype))
+
     def _covering(self, shown: set[float], dtype: np.dtype[Any]) -> Self:
         mine = {value for value in (self.low, self.high) if value is not None}
         # 0.1 as float32 is still the value 0.1.

@@ -1,0 +1,1 @@
+"""Memories whose patterns are split into shards, each of them an ordinary memory."""
