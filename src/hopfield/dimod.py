@@ -79,6 +79,11 @@ class HopfieldSampler(dimod.Sampler, dimod.Initialized):  # type: ignore[misc]
             **unknown: Ignored with a warning, as dimod asks of its samplers.
         """
         began = perf_counter_ns()
+        if not isinstance(bqm, dimod.BinaryQuadraticModel):
+            raise TypeError(
+                f"bqm is a {type(bqm).__name__}; expected a BinaryQuadraticModel "
+                "(dicts go to sample_ising or sample_qubo)"
+            )
         if unknown:
             self.remove_unknown_kwargs(**unknown)
         if interrupt_function and not callable(interrupt_function):

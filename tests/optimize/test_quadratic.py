@@ -3,6 +3,7 @@ import tracemalloc
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 
@@ -67,6 +68,7 @@ def test_every_form_of_q_gives_the_same_value():
     folded = np.triu(matrix) + np.tril(matrix, -1).T
     forms = [folded, folded.T.tolist(), (matrix + matrix.T) / 2, sparse.csc_matrix(matrix)]
     forms += [dict(np.ndenumerate(matrix)), nx.DiGraph(matrix), matrix.astype(np.int8)]
+    forms += [sparse.dok_array(matrix), pd.DataFrame(matrix).iloc[:, ::-1]]
     values = {solve(Qubo(form, offset=0.5), sweeps=50, seed=0).value for form in forms}
     assert values == {solve(Qubo(matrix), sweeps=50, seed=0).value + 0.5}
 
@@ -85,6 +87,18 @@ def test_labels_name_the_answers_entries():
     answer = solve(problem, sweeps=5).answer
     assert dict(zip(problem.labels, answer, strict=True)) == {"a": 1, (1, 2): -1, "alone": -1}
     assert list(solve(Ising(np.zeros((2, 2)), {1: 3, 0: -1}), sweeps=1).answer) == [1, -1]
+
+
+def test_frames_and_series_go_by_their_names():
+    frame = pd.DataFrame([[0, 0], [1, 0]], index=["b", "a"], columns=["b", "a"])[["a", "b"]]
+    problem = Ising(frame, pd.Series({"a": 5, "b": -3}))
+    assert (problem.labels, problem.value([1, -1])) == (["b", "a"], -9)
+    assert Qubo(pd.DataFrame(np.eye(2), columns=["x", "y"])).labels == ["x", "y"]
+
+
+def test_listed_biases_include_spins_without_couplings():
+    assert list(solve(Ising({(0, 2): 1}, [5, -5, 0]), sweeps=1).answer) == [-1, 1, 1]
+    assert Ising(sparse.dok_array((3, 3))).size == 3
 
 
 @pytest.mark.parametrize("method", Qubo.methods)
@@ -161,7 +175,12 @@ def test_memory_is_proportional_to_the_edges():
         (lambda: Ising(np.eye(2), [1, 2, 3]), "shape"),
         (lambda: Ising(np.eye(2), {5: 1}), "no row"),
         (lambda: MaxCut([[0, 1], [2, 0]]), "one weight"),
-        (lambda: solve(Qubo(np.eye(2)), temperatures=(1, 0)), "above 0"),
+        (lambda: solve(Qubo(np.eye(2)), temperatures=(1, 0)), "a temperature is 0"),
+        (lambda: solve(Qubo(np.eye(2)), temperatures=(1, 5e-324)), "a temperature"),
+        (lambda: MaxCut([(0, 1), (1, 2), (0, 2)]), "list of pairs"),
+        (lambda: MaxCut({(0, 1): [1, 2]}), "one number"),
+        (lambda: MaxCut({(0, 1): 1e-200}), "tiny"),
+        (lambda: Qubo(pd.DataFrame(np.eye(2), ["a", "b"], ["b", "c"])), "same names"),
     ],
 )
 def test_bad_input_names_its_cause(make, message):

@@ -162,6 +162,7 @@ def test_history_improves_up_to_the_value(glass):
         {"method": "x"},
         {"searches": 0},
         {"heat": 1},
+        {"executor": 4},
     ],
 )
 def test_bad_arguments_are_named(glass, wrong):

@@ -62,7 +62,7 @@ class Annealing(Descent):
     """
 
     growth = 2.0
-    stages, stage_sweeps = 16, 256  # The most stages in a run, and the least sweeps in a stage.
+    stages, brief_stages = 16, 1  # The most stages in any run, and in a brief one.
 
     def __init__(
         self, problem: "Quadratic", rng: np.random.Generator, temperatures: Temperatures = None
@@ -70,6 +70,7 @@ class Annealing(Descent):
         super().__init__(problem, rng)
         self.schedule = self.landscape.schedule(temperatures)
         self.first_sweeps = self.landscape.brief_sweeps
+        self.stage_sweeps = max(self.first_sweeps // self.brief_stages, 14)
 
     def restart(self) -> None:
         super().restart()
@@ -113,7 +114,7 @@ class Annealing(Descent):
 class Population(Annealing):
     """Annealing in which, as it cools, replicas of low energy take the places of high ones."""
 
-    stages, stage_sweeps = 256, 14
+    stages, brief_stages = 256, 10
     max_resampled = 2**15  # With more spins, one replica would always replace all the others.
 
     def restart(self) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from hopfield.arguments import Array, positive
+from hopfield.arguments import Array, number
 from hopfield.kernels.thermal import LANES, Network, Replicas
 from hopfield.optimize.reduction import Reduction
 
@@ -52,7 +52,7 @@ class Landscape:
             return self._own_schedule
         if np.shape(temperatures) != (2,):
             raise ValueError(f"temperatures is {temperatures!r}; expected (hot, cold)")
-        logs = np.log([positive("a temperature", each) for each in temperatures])
+        logs = np.log([number("a temperature", each, 1e-200, 1e200) for each in temperatures])
         return lambda progress: np.exp(np.interp(progress, (0, 1), logs))
 
     def _own_schedule(self, progress: Array) -> Array:

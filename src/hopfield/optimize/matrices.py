@@ -1,6 +1,6 @@
-"""Turning what users hold (arrays, sparse matrices, dicts, graphs) into one sparse matrix."""
+"""Turning what users hold (arrays, frames, sparse matrices, dicts, graphs) into a sparse matrix."""
 
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -42,15 +42,18 @@ def square_matrix(name: str, source: Any, named: Iterable[Hashable] = ()) -> tup
     """
     if is_graph(source):
         return _from_edges(name, list(source.edges(data="weight", default=1)), [*source, *named])
-    if isinstance(source, Mapping):
+    if isinstance(source, Mapping) and not sparse.issparse(source):
         for key in source:
             if not isinstance(key, tuple) or len(key) != 2:
                 raise ValueError(f"{name} has the key {key!r}; expected pairs such as (0, 1)")
         return _from_edges(name, [(*pair, weight) for pair, weight in source.items()], named)
+    if hasattr(source, "columns") and hasattr(source, "index"):
+        return named_matrix(name, source, list(source.index), list(source.columns))
     if not sparse.issparse(source):
         source = real_array(name, source)
     if source.ndim != 2 or source.shape[0] != source.shape[1]:
-        raise ValueError(f"{name} has shape {source.shape}; expected a square matrix")
+        hint = ", not a list of pairs" * (source.shape[1:] in [(2,), (3,)])
+        raise ValueError(f"{name} has shape {source.shape}; expected a square matrix{hint}")
     if source.shape[0] > MAX_VARIABLES:
         raise ValueError(f"{name} has {source.shape[0]:,} rows; the limit is {MAX_VARIABLES:,}")
     if not sparse.issparse(source):
@@ -58,6 +61,27 @@ def square_matrix(name: str, source: Any, named: Iterable[Hashable] = ()) -> tup
     entries = source.tocoo()  # Rebuilding from coordinates checks them.
     weights = real_array(name, entries.data)
     return sparse.csr_array((weights, (entries.row, entries.col)), shape=source.shape), None
+
+
+def named_matrix(
+    name: str, values: Any, rows: Sequence[Hashable] | None, columns: Sequence[Hashable] | None
+) -> tuple[Any, Labels]:
+    """`square_matrix` for a table that may name its rows, its columns or both, in any order."""
+    matrix = square_matrix(name, real_array(name, values))[0]
+    counted = [str(index) for index in range(matrix.shape[0])]
+    if rows and columns and rows != columns:
+        place = {label: index for index, label in enumerate(columns)}
+        if set(rows) == set(place) and len(place) == len(rows):
+            matrix = matrix[:, [place[label] for label in rows]].sorted_indices()
+        elif astray := [row for index, row in enumerate(rows) if place.get(row, index) != index]:
+            raise ValueError(
+                f"{name} has {astray[0]!r} at different places among its rows and its columns, "
+                "whose names differ; expected the same names for both"
+            )
+        elif list(map(str, rows)) == counted:
+            rows = columns
+    labels = rows or columns
+    return matrix, list(labels) if labels and list(map(str, labels)) != counted else None
 
 
 def _from_edges(
@@ -69,6 +93,8 @@ def _from_edges(
     position = {label: index for index, label in enumerate(labels)}
     rows, columns = (np.array([position[edge[end]] for edge in edges], np.int32) for end in (0, 1))
     weights = real_array(name, [edge[2] for edge in edges])
+    if weights.ndim > 1:
+        raise ValueError(f"{name} has the weight {edges[0][2]!r}; expected one number")
     matrix = sparse.csr_array((weights, (rows, columns)), shape=(len(labels), len(labels)))
     return matrix, None if labels == list(range(len(labels))) else labels
 

@@ -1,6 +1,6 @@
 """Problems over two-valued variables with pairwise costs and no constraints."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from functools import cached_property
 from typing import Any, ClassVar
 
@@ -15,6 +15,8 @@ from hopfield.optimize.landscape import Landscape
 from hopfield.optimize.matrices import real_array, square_matrix, undirected
 from hopfield.optimize.problem import Problem, Search
 from hopfield.optimize.reduction import Reduction
+
+LEAST_SCALE = 1e-100  # Below it, the squares that set the temperatures would vanish.
 
 
 class Quadratic(Problem):
@@ -33,6 +35,10 @@ class Quadratic(Problem):
     def __init__(self, pairs: Any, linear: Array) -> None:
         """The spins minimize s'·pairs·s + linear·s; `pairs` is sparse and upper triangular."""
         self.size, self._couplings, self._biases = len(linear), -pairs, -linear
+        if 0 < (largest := np.abs(pairs.data).max(initial=0)) < LEAST_SCALE:
+            raise ValueError(
+                f"all couplings are tiny ({largest:g}); expected some above {LEAST_SCALE:g}"
+            )
         reduction = Reduction(self._couplings, self._biases)
         self.core = Landscape(reduction.couplings, reduction.biases, reduction)
         """The network that is left once spins with few neighbors are removed."""
@@ -64,9 +70,9 @@ class Quadratic(Problem):
 class Qubo(Quadratic):
     """Minimize x'Qx + offset over x in {0, 1}ⁿ.
 
-    Q is taken as given, be it triangular, symmetric or neither. It is an n×n array or SciPy sparse
-    matrix, a dict such as `{("a", "b"): 2, ("a", "a"): -1}`, or a NetworkX graph, each of whose
-    edges is one entry.
+    Q is taken as given, be it triangular, symmetric or neither. It is an n×n array, data frame or
+    SciPy sparse matrix, a dict such as `{("a", "b"): 2, ("a", "a"): -1}`, or a NetworkX graph, each
+    of whose edges is one entry.
     """
 
     levels = (0, 1)
@@ -87,21 +93,21 @@ class Ising(Quadratic):
     """Minimize s'Js + h·s + offset over s in {−1, 1}ⁿ. A positive coupling favors unlike spins.
 
     J, the `couplings`, is taken as given, in any form that `Qubo` takes: a symmetric matrix counts
-    each pair twice. h, the `biases`, has shape (n,), or is a dict by label.
+    each pair twice. h, the `biases`, has shape (n,), or is a dict or series by label.
     """
 
     objective = "energy"
 
     def __init__(self, couplings: Any, biases: Any = None, offset: float = 0.0) -> None:
-        named = biases if isinstance(biases, Mapping) else {}
-        self.couplings, self.labels = square_matrix("couplings", couplings, named)
+        named = _by_label(biases, couplings)
+        self.couplings, self.labels = square_matrix("couplings", couplings, named or ())
         variables = self.labels or range(self.couplings.shape[0])
-        if biases is None or biases is named:
-            if strangers := named and named.keys() - variables:
+        if named:
+            if strangers := named.keys() - variables:
                 raise ValueError(f"biases name {strangers.pop()!r}, which is no row of couplings")
-            biases = (
-                [named.get(label, 0) for label in variables] if named else np.zeros(len(variables))
-            )
+            biases = [named.get(label, 0) for label in variables]
+        elif named is not None:
+            biases = np.zeros(len(variables))
         self.biases = real_array("biases", biases).copy()
         if self.biases.shape != (len(variables),):
             raise ValueError(f"biases has shape {self.biases.shape}; expected ({len(variables)},)")
@@ -134,6 +140,19 @@ class MaxCut(Quadratic):
         """The weight of the cut, for `answer` of shape (n,)."""
         up = (self._checked(answer) + 1) / 2
         return float((up * (self.edges @ (1 - up)) + (1 - up) * (self.edges @ up)).sum())
+
+
+def _by_label(biases: Any, couplings: Any) -> dict[Hashable, Any] | None:
+    """Biases as a dict, or None if they simply follow the order of the variables."""
+    if biases is None:
+        return {}
+    if hasattr(biases, "items"):
+        return dict(biases.items())
+    if isinstance(couplings, Mapping) and np.ndim(biases) == 1:
+        places = set(range(len(biases)))
+        if all(end in places for pair in couplings if isinstance(pair, tuple) for end in pair):
+            return dict(enumerate(biases))  # They may include spins that have no couplings.
+    return None
 
 
 def _folded(matrix: Any) -> Any:

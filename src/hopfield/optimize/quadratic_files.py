@@ -1,20 +1,30 @@
 """Readers of Max-Cut, QUBO and Ising files: lists of entries, or a matrix in a table or `.npy`."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from scipy import sparse
 
-from hopfield.arguments import Array
 from hopfield.errors import FormatError
 from hopfield.io.arrays import read_npy
-from hopfield.io.tables import read_table
+from hopfield.io.tables import Table, read_table
 from hopfield.optimize.lines import Lines
-from hopfield.optimize.matrices import contradiction, square_matrix, undirected
+from hopfield.optimize.matrices import (
+    MAX_VARIABLES,
+    Labels,
+    contradiction,
+    named_matrix,
+    square_matrix,
+    undirected,
+)
 from hopfield.optimize.quadratic import Ising, MaxCut, Qubo
 
 _HEADER = "the numbers of variables and of entries (a whole matrix goes in a .csv or .npy file)"
+MAX_UNLISTED = (
+    2**20
+)  # The most variables that a header may claim beyond those its entries can name.
 
 
 def read_maxcut(path: Path) -> MaxCut:
@@ -44,7 +54,7 @@ def read_ising(path: Path) -> Ising:
     return problem
 
 
-def _read(path: Path, mirrored: bool = True) -> tuple[Any, list[str] | None, bool]:
+def _read(path: Path, mirrored: bool = True) -> tuple[Any, Labels, bool]:
     """The sparse matrix in a file, the names of its rows, and whether it came as a list.
 
     In a `mirrored` list, (i, j) and (j, i) are one entry.
@@ -52,13 +62,19 @@ def _read(path: Path, mirrored: bool = True) -> tuple[Any, list[str] | None, boo
     suffix = path.suffix.lower()
     if suffix not in (".npy", ".csv", ".tsv"):
         return _read_entries(path, mirrored), None, True
-    values, names = (read_npy(path), None) if suffix == ".npy" else _read_matrix(path)
-    return square_matrix("the matrix", values)[0], names, False
+    if suffix == ".npy":
+        return *square_matrix("the matrix", read_npy(path)), False
+    return *_read_matrix(path), False
 
 
-def _read_matrix(path: Path) -> tuple[Array, list[str] | None]:
-    table = read_table(path)
-    values, names = table.values, table.names or table.columns
+def _read_matrix(path: Path) -> tuple[Any, Labels]:
+    table = _read_table(path)
+    values, columns = table.values, table.columns
+    if columns and not table.names and _lists_pairs(columns):
+        raise FormatError(
+            f"{path} lists pairs; expected a square matrix (a list goes in a .txt file, "
+            "as a line `n m` and then m lines `i j weight`)"
+        )
     missing = ~np.isfinite(values)
     below = np.tril(np.ones_like(missing), -1)
     for triangle in (below, below.T if len(values) == values.shape[1] else below):
@@ -67,10 +83,25 @@ def _read_matrix(path: Path) -> tuple[Array, list[str] | None]:
     if missing.any():
         place = table.locate(*np.argwhere(missing)[0])
         raise FormatError(f"{path}: {place} is empty or infinite; expected a number")
-    place_of = {name: place for place, name in enumerate(table.columns or [])}
-    if table.names and sorted(table.names) == sorted(place_of) and len(place_of) == values.shape[1]:
-        values = values[:, [place_of[name] for name in table.names]]  # Rows may have been sorted.
-    return values, names
+    return named_matrix("the matrix", values, table.names, columns)
+
+
+def _read_table(path: Path) -> Table:
+    """A first row of 0, 1, 2… is a header or is data, whichever leaves the matrix square."""
+    with suppress(FormatError):
+        table = read_table(path)
+        if len(table.values) == table.values.shape[1]:
+            return table
+    with suppress(FormatError):
+        values = read_table(path, header=False).values
+        if len(values) - values.shape[1] in (0, 1) and (np.diff(values[0]) == 1).all():
+            return read_table(path, header=len(values) > values.shape[1])
+    return read_table(path)
+
+
+def _lists_pairs(headings: list[str]) -> bool:
+    first, *others = (heading.lower() for heading in headings)
+    return len(others) <= 2 and (first in ("source", "from") or others[1:] == ["weight"])
 
 
 def _read_entries(path: Path, mirrored: bool) -> Any:
@@ -78,8 +109,10 @@ def _read_entries(path: Path, mirrored: bool) -> Any:
     while lines.remaining > 1 and lines.peek()[0].isalpha():
         lines.text("a title")
     size, count = lines.numbers(_HEADER, 2)
-    size = lines.whole(size, "the number of variables", 1)
     count = lines.whole(count, "the number of entries", high=2**31)
+    size = lines.whole(
+        size, "the number of variables", 1, min(2 * count + MAX_UNLISTED, MAX_VARIABLES)
+    )
     weighted = len(lines.peek().split()) != 2
     entries = lines.table(count, 2 + weighted, "two indices" + " and a weight" * weighted)
     rows, columns = lines.whole_columns(entries[:, :2], "an index", 1, size).T - 1

@@ -67,6 +67,8 @@ def solve(
     )
     if options:
         _check_options(method, problem.methods[method], options)
+    if executor is not None and not hasattr(executor, "submit"):
+        raise ValueError(f"executor is {executor!r}; expected a concurrent.futures.Executor")
     if searches is None:
         searches = thread_count() if sweeps is None else FIXED_SEARCHES
     searches = int(number("searches", whole_number("searches", searches), 1, MAX_SEARCHES))

@@ -152,7 +152,7 @@ def _number_format(magnitudes: Array, biases: Array, reach: Array) -> tuple[floa
 def common_unit(sizes: Array, least: float) -> float | None:
     """The largest number, if it is `least` or more, of which all `sizes` are whole multiples."""
     unit = float(sizes.min())
-    while unit >= least:
+    while unit >= least > 0:
         multiples = sizes / unit
         errors = np.abs(multiples - np.rint(multiples))
         if errors.max() < 1e-9:
