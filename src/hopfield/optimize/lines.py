@@ -46,6 +46,10 @@ class Lines:
         """The next line without taking it, or "" at the end."""
         return self._texts[self._taken] if self.remaining else ""
 
+    def ahead(self) -> list[str]:
+        """The remaining lines, without taking them."""
+        return self._texts[self._taken :]
+
     def error(self, message: str, back: int = 0) -> FormatError:
         """An error to raise about the line last read, or the one `back` lines before it."""
         number = self._numbers[self._taken - 1 - back] if self._taken else 1
@@ -86,17 +90,18 @@ class Lines:
             raise self.error(f"found {len(values):,} numbers for {what}; expected {count:,}")
         return np.array(values, np.float64)
 
-    def table(self, rows: int, columns: int, what: str) -> Array:
-        """Take `rows` lines of `columns` numbers each. Shape (rows, columns)."""
+    def table(self, rows: int, columns: int, what: str, skip: int = 0) -> Array:
+        """Take `rows` lines of `skip` letters and `columns` numbers each. Shape (rows, columns)."""
         if 0 < rows <= self.remaining:
             with suppress(ValueError):
-                texts = self._texts[self._taken : self._taken + rows]
+                texts = [text[skip:] for text in self._texts[self._taken : self._taken + rows]]
                 values = np.loadtxt(texts, comments=None, ndmin=2)
                 if values.shape == (rows, columns) and np.isfinite(values).all():
                     self._taken += rows
                     return values
         # Line by line is slower, but finds the fault.
-        found = [self.numbers(what, columns) for _ in range(min(rows, self.remaining))]
+        left = min(rows, self.remaining)
+        found = [self.parse(self.text(what)[skip:], what, columns) for _ in range(left)]
         if len(found) < rows:
             raise self.error(f"the file ends after {len(found):,} of {rows:,} lines of {what}")
         return np.array(found, np.float64).reshape(rows, columns)

@@ -1,4 +1,4 @@
-"""Descent of a network in which each node chooses its next hop toward one goal."""
+"""Descent of a network in which each node chooses the hop by which it is reached."""
 
 import heapq
 
@@ -8,22 +8,24 @@ from hopfield.kernels.jit import kernel
 
 @kernel
 def settle(
-    starts: Array, tails: Array, lengths: Array, goal: int, remaining: Array, hops: Array
+    starts: Array, heads: Array, lengths: Array, source: int, goal: int, ways: Array, hops: Array
 ) -> None:
-    """Let nodes switch to a better next hop until none can.
+    """Let nodes switch to a better hop until the goal's is final.
 
-    The arcs into node j are `starts[j]` to `starts[j + 1]`. `remaining`, infinite at first, becomes
-    each node's distance to the goal by way of `hops`. Any order of updates ends alike; the nearest
-    go first, as in Dijkstra's algorithm, so that each node passes its news on only once.
+    The arcs out of node i are `starts[i]` to `starts[i + 1]`. `ways`, infinite at first, becomes
+    each node's distance from the source by way of `hops`. Any order of updates ends alike; the
+    nearest go first, as in Dijkstra's algorithm, so that each node passes its news on only once.
     """
-    remaining[goal] = 0
-    changed = [(0.0, goal)]
+    ways[source] = 0
+    changed = [(0.0, source)]
     while changed:
-        distance, head = heapq.heappop(changed)
-        if distance > remaining[head]:
+        distance, tail = heapq.heappop(changed)
+        if tail == goal:
+            return
+        if distance > ways[tail]:
             continue
-        for arc in range(starts[head], starts[head + 1]):
-            tail, through = tails[arc], lengths[arc] + distance
-            if through < remaining[tail]:
-                remaining[tail], hops[tail] = through, head
-                heapq.heappush(changed, (through, tail))
+        for arc in range(starts[tail], starts[tail + 1]):
+            head, through = heads[arc], lengths[arc] + distance
+            if through < ways[head]:
+                ways[head], hops[head] = through, tail
+                heapq.heappush(changed, (through, head))

@@ -17,6 +17,7 @@ from hopfield.kernels.jit import bare_kernel, inline
 BEFORE, AFTER = 0, 1
 PAIRS = 2**16
 REST = 3  # A reordered pair stays so for this many steps, up to twice as many.
+LONGEST_LEAP = 64  # Or a move would take time as the square of the number of jobs.
 LAST_RESORT = 1e17  # Above any makespan.
 NOISE_REACH = 6  # Noise seldom makes up for more than this many temperatures.
 
@@ -63,12 +64,13 @@ def _measure(shop: Shop, low: int, high: int) -> int:
 @inline
 def _block_moves(moves: Array, count: int, first: int, last: int) -> int:
     """Add to the first `count` moves those of the block between two places on the path."""
-    for inner in range(first, last):
+    size = last - first
+    for leap in range(1, min(size, LONGEST_LEAP) + 1):
         for source, target, distinct in (
-            (inner, last, True),
-            (inner + 1, first, last > first + 1),
-            (last, inner, first < inner < last - 1),
-            (first, inner, first + 1 < inner),
+            (last - leap, last, True),
+            (first + leap, first, size > 1),
+            (last, last - leap, 1 < leap < size),
+            (first, first + leap, 1 < leap < size),
         ):
             moves[count, 0], moves[count, 1] = source, target
             count += distinct

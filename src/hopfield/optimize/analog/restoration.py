@@ -38,10 +38,11 @@ def restore(
             f"image has shape {seen.shape} and dtype {dtype}; expected grey levels of shape "
             "(height, width), at least 3 by 3: restore colors one channel at a time"
         )
-    if spread.ndim != 2 or not all(side % 2 for side in spread.shape) or spread.sum() <= 0:
+    cancels = spread.sum() <= 1e-6 * np.abs(spread).sum()
+    if spread.ndim != 2 or not all(side % 2 for side in spread.shape) or cancels:
         raise ValueError(
             f"blur has shape {spread.shape} and sums to {spread.sum():g}; "
-            "expected an odd height and width, and a sum above 0"
+            "expected an odd height and width, and a sum well above 0"
         )
     if (np.array(spread.shape) > seen.shape).any():
         raise ValueError(f"blur has shape {spread.shape}; expected no more than {seen.shape}")

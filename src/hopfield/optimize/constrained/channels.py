@@ -15,7 +15,7 @@ from hopfield.kernels.constrained.chance import new_stream
 from hopfield.optimize.constrained.base import Constrained, answer_array, cooling, whole_array
 from hopfield.optimize.constrained.energy import Energy, blocks, check_couplings, linear
 from hopfield.optimize.constrained.graded import HopfieldTank, MeanField
-from hopfield.optimize.matrices import is_graph, square_matrix
+from hopfield.optimize.matrices import Labels, is_graph, square_matrix
 from hopfield.optimize.problem import Search
 
 MAX_CALLS, MAX_SEPARATION, MAX_INTERFERENCE = 2**24, 2**16, 2**28
@@ -132,10 +132,10 @@ class ChannelAllocation(Constrained):
     on; `callers` holds each call's cell. The value is the highest channel plus one.
 
     Args:
-        demands: Shape (cells,): how many channels each cell needs.
-        separations: Shape (cells, cells), dense or sparse: how far apart two cells' channels must
-            be, 0 if they may be equal. The diagonal, at least 1, is for calls in one cell. Of
-            [i, j] and [j, i], the larger counts.
+        demands: How many channels each cell needs: shape (cells,), or a dict by the cells' names.
+        separations: How far apart two cells' channels must be, 0 if they may be equal: a dense or
+            sparse matrix, a dict keyed by pairs of cells, or a NetworkX graph with `weight`s. The
+            diagonal, at least 1, is for calls in one cell. Of [i, j] and [j, i], the larger counts.
     """
 
     methods: ClassVar[Mapping[str, Callable[..., Search]]] = {
@@ -145,11 +145,8 @@ class ChannelAllocation(Constrained):
     }
     objective = "channels"
 
-    def __init__(self, demands: ArrayLike, separations: Any) -> None:
-        self.demands = whole_array("demands", demands, 0, MAX_CALLS)
-        gaps, self.labels = square_matrix("separations", separations)
-        if self.demands.shape != gaps.shape[:1]:
-            raise ValueError(f"demands has shape {self.demands.shape}; expected {gaps.shape[:1]}")
+    def __init__(self, demands: ArrayLike | Mapping[Any, int], separations: Any) -> None:
+        self.demands, gaps, self.labels = _matched(demands, separations)
         if not 1 <= (calls := self.demands.sum()) <= MAX_CALLS:
             raise ValueError(f"there are {calls:,} calls; expected 1 to {MAX_CALLS:,}")
         whole_array("separations", gaps.data, 0, MAX_SEPARATION)
@@ -229,6 +226,29 @@ class ChannelAllocation(Constrained):
     def network(self, to_beat: float) -> ChannelEnergy:
         span = min(self.greedy().max() + 1, to_beat - 1)
         return ChannelEnergy(self, int(max(span, self.demands.max())))
+
+
+def _matched(demands: Any, separations: Any) -> tuple[Array, Any, Labels]:
+    """The demands and the separations, with the cells in one order, and the cells' names."""
+    by_name = hasattr(demands, "keys")
+    counts = [*dict(demands).values()] if by_name else demands
+    counts = whole_array("demands", counts, 0, MAX_CALLS)
+    names = list(demands.keys()) if by_name else range(counts.size)
+    gaps, labels = square_matrix("separations", separations, names)
+    if labels is not None or (by_name and set(names) == set(range(len(names)))):
+        cells = labels or range(gaps.shape[0])
+        places = {name: place for place, name in enumerate(names)}
+        if unknown := [cell for cell in cells if cell not in places]:
+            raise ValueError(
+                f"separations has the cell {unknown[0]!r}; expected a dict of demands that names it"
+            )
+        if len(cells) == len(places):
+            counts = counts[[places[cell] for cell in cells]]
+    elif by_name:
+        labels = list(names)
+    if counts.shape != gaps.shape[:1]:
+        raise ValueError(f"demands has shape {counts.shape}; expected {gaps.shape[:1]}")
+    return counts, gaps, labels
 
 
 class Coloring(ChannelAllocation):

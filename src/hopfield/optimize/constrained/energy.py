@@ -75,13 +75,15 @@ class Energy(ABC):
 
     def gradient(self, activity: Array, penalty: float) -> Array:
         """The slope of x'Cx + penalty · x'Kx, where x² counts as x."""
-        (costs, cost_line), (clashes, clash_line) = self._slopes
-        slope: Array = costs @ activity + cost_line + penalty * (clashes @ activity + clash_line)
-        return slope
+        cost, clashes = (
+            matrix @ activity + turned @ activity + line * (1 - 2 * activity)
+            for matrix, turned, line in self._terms
+        )
+        return np.asarray(cost + penalty * clashes)
 
     @cached_property
-    def _slopes(self) -> list[tuple[Any, Array]]:
-        return [split_diagonal(matrix) for matrix in (self.cost(), self.clashes())]
+    def _terms(self) -> list[tuple[Any, Any, Array]]:
+        return [(matrix, matrix.T, matrix.diagonal()) for matrix in (self.cost(), self.clashes())]
 
     def to_qubo(self, penalty: float) -> Qubo:
         """The energy written out."""
@@ -89,9 +91,3 @@ class Energy(ABC):
         squares = self.rules.T @ self.rules - linear(2 * (self.totals @ self.rules))
         matrix = self.cost() + penalty * (self.clashes() + squares)
         return Qubo(matrix, self.offset + penalty * float(self.totals @ self.totals))
-
-
-def split_diagonal(matrix: Any) -> tuple[Any, Array]:
-    """For x'Qx over 0/1 variables: the symmetric CSR array of pair costs, and the linear costs."""
-    upper = sparse.triu(matrix + matrix.T, 1, "csr")
-    return upper + upper.T, matrix.diagonal()

@@ -21,9 +21,10 @@ class Limits(NamedTuple):
     high: Array
 
     def tolerance(self) -> Array:
-        """By how much rounding alone could make each row miss."""
-        sizes: Array = abs(self.matrix).sum(axis=1)
-        return 1e-12 * sizes
+        """By how much rounding alone could make each row miss: never by a whole coefficient."""
+        sizes, smallest = abs(self.matrix), np.full(len(self.low), np.inf)
+        np.minimum.at(smallest, sizes.tocoo().row, sizes.data)
+        return np.asarray(np.minimum(1e-12 * sizes.sum(axis=1), 1e-3 * smallest))
 
     def hold(self, bits: Array) -> bool:
         """Whether every row is within its limits."""
@@ -42,11 +43,18 @@ def stack_limits(constraints: Iterable[Any], one_hot: Any) -> Limits:
     """The user's constraints, checked, below the rows of `one_hot`, which must add up to 1."""
     count, size = one_hot.shape
     parts = [Limits(one_hot, np.ones(count), np.ones(count))]
-    alone = isinstance(constraints, LinearConstraint)
-    parts += [_limits(each, size) for each in ([constraints] if alone else constraints)]
+    parts += [_limits(each, size) for each in _listed(constraints)]
     matrices, lows, highs = zip(*parts, strict=True)
     matrix = sparse.csr_array(sparse.vstack(matrices))
+    matrix.eliminate_zeros()
     return Limits(matrix, np.concatenate(lows), np.concatenate(highs))
+
+
+def _listed(constraints: Any) -> Any:
+    """The constraints, even if there is one and it came without a list around it."""
+    triple = isinstance(constraints, tuple) and len(constraints) == 3
+    alone = triple and not isinstance(constraints[1], tuple | LinearConstraint)
+    return [constraints] if alone or not isinstance(constraints, Iterable) else constraints
 
 
 def _limits(constraint: Any, size: int) -> Limits:

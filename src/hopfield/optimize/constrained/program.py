@@ -1,7 +1,7 @@
 """The user's own problem: a quadratic cost, one-hot groups and linear constraints."""
 
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Set
 from typing import Any, ClassVar
 
 import numpy as np
@@ -12,7 +12,7 @@ from hopfield.arguments import Array, number
 from hopfield.kernels.constrained import programs
 from hopfield.kernels.constrained.chance import new_stream
 from hopfield.optimize.constrained.base import Constrained, answer_array, cooling, whole_array
-from hopfield.optimize.constrained.energy import Energy, split_diagonal
+from hopfield.optimize.constrained.energy import Energy
 from hopfield.optimize.constrained.graded import HopfieldTank, MeanField
 from hopfield.optimize.constrained.linear import Limits, equations, marks, stack_limits
 from hopfield.optimize.matrices import real_array, square_matrix
@@ -60,25 +60,26 @@ class PricedAnnealer(Search):
 
     def __init__(self, problem: "BinaryProgram", rng: np.random.Generator) -> None:
         self.problem, self.rng, self.stream = problem, rng, new_stream(rng)
-        self.pairs, linear = split_diagonal(problem.matrix)
+        upper = sparse.triu(problem.matrix + problem.matrix.T, 1, "csr")
+        pairs, linear = upper + upper.T, problem.matrix.diagonal()
         matrix, low, high = problem.limits
         groups = np.full(problem.size, -1)
         groups[problem.groups.indices] = problem.groups.tocoo().row
         # Prices are per typical coefficient, so that all rows can start from the same one.
         units = abs(matrix).sum(axis=1) / np.maximum(np.diff(matrix.indptr), 1)
-        units[units == 0] = 1
+        units = 2.0 ** np.frexp(units / math.sqrt(2))[1]  # Sums of whole numbers stay exact.
         self.members = sparse.diags_array(1 / units) @ matrix
         margin = problem.limits.tolerance() / 2
         self.program = programs.Program(
             linear,
-            _rows(self.pairs),
+            _rows(pairs),
             groups,
             _rows(self.members),
             _rows(self.members.T),
             (low - margin) / units,
             (high + margin) / units,
         )
-        sizes = np.sqrt(linear**2 + self.pairs.power(2).sum(axis=1) / 2)
+        sizes = np.sqrt(linear**2 + pairs.power(2).sum(axis=1) / 2)
         self.hot = float(sizes.mean()) or 1.0
         self.cold = float(np.median(sizes[sizes > 0]) if sizes.any() else 1.0) / self.COOLING
 
@@ -132,6 +133,8 @@ class BinaryProgram(Constrained):
         constraints: Iterable[Any] = (),
         offset: float = 0.0,
     ) -> None:
+        if isinstance(cost, Mapping) and not sparse.issparse(cost):
+            raise ValueError("cost is a dict; expected an array, as constraints go by position")
         if np.ndim(cost) == 1:
             cost = sparse.diags_array(real_array("cost", cost))
         self.matrix, self.labels = square_matrix("cost", cost)
@@ -144,9 +147,7 @@ class BinaryProgram(Constrained):
         crossing: list[Array] = []
         taken = np.zeros(self.size, bool)
         for group in one_hot:
-            members = whole_array("one_hot", group, 0, self.size - 1)
-            if members.ndim != 1 or not 0 < len(members) == len(set(members)):
-                raise ValueError(f"one_hot holds {group!r}; expected lists of distinct variables")
+            members = self._members(group)
             if taken[members].any():
                 crossing.append(members)
             else:
@@ -154,6 +155,14 @@ class BinaryProgram(Constrained):
                 taken[members] = True
         self.groups = marks(kept, self.size)
         self.limits: Limits = stack_limits(constraints, marks(crossing, self.size))
+
+    def _members(self, group: Any) -> Array:
+        listed = sorted(group) if isinstance(group, Set) else group
+        members = whole_array("one_hot", listed, 0, self.size - 1)
+        distinct = members.ndim == 1 and 0 < len(members) == len(set(members))
+        if not distinct or np.asarray(listed).dtype == bool:
+            raise ValueError(f"one_hot holds {group!r:.60}; expected lists of distinct positions")
+        return members
 
     def feasible(self, answer: ArrayLike) -> bool:
         """Whether `answer`, of shape (n,), is 0/1 and meets every constraint."""

@@ -1,6 +1,7 @@
 """Distances between cities, and the few roads from each that a good tour is likely to use."""
 
 import numpy as np
+from scipy.linalg import issymmetric
 from scipy.spatial.distance import cdist
 
 from hopfield.arguments import Array
@@ -32,7 +33,7 @@ def great_circles(places: Array) -> Array:
 
 def chart_roads(distances: Array) -> Roads:
     """Prepare a matrix of distances, with a zero diagonal, for the annealer."""
-    symmetric = np.array_equal(distances, distances.T)
+    symmetric = bool(issymmetric(distances))
     lengths = _tamed(distances)
     if not symmetric:
         # Every tour leaves and enters each city once, so tolls on either change nothing.

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Mapping
+from functools import cached_property
 from typing import Any, ClassVar
 
 import numpy as np
@@ -10,10 +11,10 @@ from scipy import sparse
 
 from hopfield.arguments import Array
 from hopfield.kernels.constrained import routes
+from hopfield.optimize.constrained.arcs import arc_matrix
 from hopfield.optimize.constrained.base import Constrained, cooling, whole_array
 from hopfield.optimize.constrained.energy import Energy, linear
 from hopfield.optimize.constrained.graded import HopfieldTank
-from hopfield.optimize.matrices import is_graph, square_matrix
 from hopfield.optimize.problem import Search
 
 
@@ -44,8 +45,8 @@ class RouteEnergy(Energy):
         return self.problem.follow(-activity)
 
 
-class NextHopDescent(Search):
-    """Each node switches to its best next hop, until none can.
+class HopDescent(Search):
+    """Each node switches to its best hop, until none can.
 
     This landscape has no false minima, so the dynamics needs no heat and ends on a shortest route.
     """
@@ -54,19 +55,16 @@ class NextHopDescent(Search):
 
     def __init__(self, problem: "Routing", rng: np.random.Generator) -> None:
         self.problem = problem
-        self.remaining, self.hops = problem.settle()
+        self.distance, self.route = problem.at_rest
 
     def restart(self) -> None:
         pass
 
     def advance(self, progress: Array) -> float:
-        return float(self.remaining[self.problem.source])
+        return self.distance
 
     def answer(self) -> Array:
-        route = [self.problem.source]
-        while self.hops[route[-1]] >= 0:
-            route.append(self.hops[route[-1]])
-        return np.array(route, np.int64)
+        return self.route
 
 
 class NextHopSoftmax(Search):
@@ -107,14 +105,14 @@ class Routing(Constrained):
 
     Args:
         graph: The lengths of the arcs, none negative: a NetworkX graph with `weight`s, a dict keyed
-            by pairs of nodes, or a matrix. In a dense one, 0 means no arc. Arcs run one way, from
-            row to column, except in an undirected NetworkX graph.
+            by pairs of nodes, or a matrix. Infinity means no arc, as does 0 in a dense matrix. Arcs
+            run one way, from row to column, except in an undirected NetworkX graph.
         source: The first node, by the graph's own name for it.
         goal: The last node.
     """
 
     methods: ClassVar[Mapping[str, Callable[..., Search]]] = {
-        "thermal": NextHopDescent,
+        "thermal": HopDescent,
         "mean-field": NextHopSoftmax,
         "hopfield-tank": HopfieldTank,
     }
@@ -122,33 +120,39 @@ class Routing(Constrained):
     ordered = True
 
     def __init__(self, graph: Any, source: Hashable, goal: Hashable) -> None:
-        arcs = _shortest_arcs(graph) if is_graph(graph) else graph
-        matrix, self.labels = square_matrix("graph", arcs, graph if is_graph(graph) else ())
+        matrix, self.labels = arc_matrix("graph", graph)
         if matrix.nnz and matrix.data.min() < 0:
             raise ValueError(
                 f"graph has an arc of length {matrix.data.min():g}; expected 0 or more"
             )
         self.size: int = matrix.shape[0]
         self.source, self.goal = self._position("source", source), self._position("goal", goal)
-        matrix.sort_indices()
-        entries = matrix.tocoo()
-        kept = entries.row != entries.col
-        self.tails, self.heads = (ends[kept].astype(np.int64) for ends in entries.coords)
-        self.lengths = entries.data[kept]
-        self.longest = float(matrix.max(axis=1).sum())  # No route leaves a node twice.
+        self.matrix, self.lengths = matrix, matrix.data
+        self.starts, self.heads = (
+            np.asarray(each, np.int64) for each in (matrix.indptr, matrix.indices)
+        )
+
+    @cached_property
+    def tails(self) -> Array:
+        """The node that each arc leaves."""
+        return np.repeat(np.arange(self.size), np.diff(self.starts))
+
+    @cached_property
+    def longest(self) -> float:
+        """A length that no route exceeds, unless it leaves some node twice."""
+        return float(self.matrix.max(axis=1).sum())
 
     def _position(self, name: str, node: Any) -> int:
         nodes = self.labels or range(self.size)
-        if node not in nodes:
+        if not isinstance(node, Hashable) or node not in nodes:
             raise ValueError(f"{name} is {node!r}; expected a node of the graph")
         return int(nodes.index(node))
 
-    def _arcs(self, route: Array) -> Array | None:
-        """The arcs that a route takes, or None if one does not exist."""
-        keys = np.append(self.tails * self.size + self.heads, self.size**2)
-        wanted = route[:-1] * self.size + route[1:]
-        found = np.searchsorted(keys, wanted)
-        return found if np.array_equal(keys[found], wanted) else None
+    def _steps(self, route: Array) -> Array:
+        """The lengths of those of a route's arcs that exist."""
+        leaving = self.matrix[route[:-1]]
+        taken = leaving.indices == np.repeat(route[1:], np.diff(leaving.indptr))
+        return np.asarray(leaving.data[taken])
 
     def feasible(self, answer: ArrayLike) -> bool:
         """Whether `answer` leads from the source to the goal along arcs."""
@@ -157,22 +161,28 @@ class Routing(Constrained):
             raise ValueError(f"answer has shape {route.shape}; expected a list of nodes")
         inside = route.min() >= 0 and route.max() < self.size
         ends = route[0] == self.source and route[-1] == self.goal
-        return bool(inside and ends and self._arcs(route) is not None)
+        return bool(inside and ends and len(self._steps(route)) == len(route) - 1)
 
     def _value(self, answer: Array) -> float:
-        return float(self.lengths[self._arcs(answer)].sum())
+        return float(self._steps(answer).sum())
 
-    def settle(self) -> tuple[Array, Array]:
-        """The network at rest: each node's distance to the goal, and its next hop or -1."""
-        order = np.argsort(self.heads)
-        starts = np.searchsorted(self.heads[order], np.arange(self.size + 1))
-        remaining, hops = np.full(self.size, np.inf), np.full(self.size, -1)
-        routes.settle(starts, self.tails[order], self.lengths[order], self.goal, remaining, hops)
-        return remaining, hops
+    @cached_property
+    def at_rest(self) -> tuple[float, Array]:
+        """The distance and the route on which the hops settle."""
+        ways, hops = np.full(self.size, np.inf), np.full(self.size, -1)
+        routes.settle(self.starts, self.heads, self.lengths, self.source, self.goal, ways, hops)
+        return float(ways[self.goal]), self._retrace(hops)
+
+    def _retrace(self, hops: Array) -> Array:
+        """The route by which the goal was reached, or else the source alone."""
+        route = [self.goal if hops[self.goal] >= 0 else self.source]
+        while route[-1] != self.source:
+            route.append(hops[route[-1]])
+        return np.array(route[::-1], np.int64)
 
     def bound(self) -> float | None:
         """The shortest distance itself, if there is a route."""
-        distance = float(self.settle()[0][self.source])
+        distance = self.at_rest[0]
         return distance if distance < math.inf else None
 
     def follow(self, ranks: Array) -> Array:
@@ -180,30 +190,17 @@ class Routing(Constrained):
 
         If that cannot reach the goal, the route is the source alone.
         """
-        starts = np.searchsorted(self.tails, np.arange(self.size + 1))
-        came_from: dict[int, int] = {}
-        waiting = [(self.source, -1)]
-        while waiting and self.goal not in came_from:
+        starts, hops = self.starts, np.full(self.size, -1)
+        waiting = [(self.source, self.source)]
+        while waiting and hops[self.goal] < 0:
             node, last = waiting.pop()
-            if node not in came_from:
-                came_from[node] = last
+            if hops[node] < 0:
+                hops[node] = last
                 arcs = starts[node] + np.argsort(-ranks[starts[node] : starts[node + 1]])
                 waiting += [
                     (head, node) for head in self.heads[arcs[ranks[arcs] < np.inf]].tolist()
                 ]
-        route = [self.goal if self.goal in came_from else self.source]
-        while route[-1] != self.source:
-            route.append(came_from[route[-1]])
-        return np.array(route[::-1], np.int64)
+        return self._retrace(hops)
 
     def energy(self) -> RouteEnergy:
         return RouteEnergy(self)
-
-
-def _shortest_arcs(graph: Any) -> dict[tuple[Hashable, Hashable], float]:
-    """A graph's arcs, both ways if it is undirected, and the shortest of any parallel ones."""
-    arcs: dict[tuple[Hashable, Hashable], float] = {}
-    for tail, head, length in graph.edges(data="weight", default=1):
-        for arc in [(tail, head)] + [(head, tail)] * (not graph.is_directed()):
-            arcs[arc] = min(length, arcs[arc]) if arc in arcs else length
-    return arcs

@@ -1,21 +1,23 @@
 """The travelling salesman problem."""
 
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 from scipy.spatial.distance import cdist
 
 from hopfield.arguments import Array
 from hopfield.kernels.constrained import tours
 from hopfield.kernels.constrained.chance import new_stream
+from hopfield.optimize.constrained.arcs import aligned, arc_matrix
 from hopfield.optimize.constrained.base import Constrained, cooling
 from hopfield.optimize.constrained.energy import check_couplings
 from hopfield.optimize.constrained.graded import HopfieldTank
 from hopfield.optimize.constrained.permutations import PermutationEnergy, Softassign, is_permutation
 from hopfield.optimize.constrained.roads import chart_roads, check_cities, great_circles
-from hopfield.optimize.matrices import real_array
+from hopfield.optimize.matrices import Labels, is_graph, real_array
 from hopfield.optimize.problem import Search
 
 
@@ -106,7 +108,8 @@ class Tsp(Constrained):
 
     Args:
         distances: Shape (n, n): from the row's city to the column's. It need not be symmetric.
-            Infinity means that there is no road, and the diagonal is ignored.
+            Infinity means that there is no road, and the diagonal is ignored. A data frame gives
+            its names, and a NetworkX graph its nodes and the `weight`s of its edges.
         points: Shape (n, 2): where to draw the cities.
         labels: The cities' names.
     """
@@ -121,10 +124,13 @@ class Tsp(Constrained):
 
     def __init__(
         self,
-        distances: ArrayLike,
+        distances: Any,
         points: ArrayLike | None = None,
         labels: Sequence[Hashable] | None = None,
     ) -> None:
+        if is_graph(distances) or hasattr(distances, "columns"):
+            distances, names = _named_distances(distances)
+            labels = names if labels is None else labels
         self.distances = _distance_matrix(distances)
         self.size = len(self.distances)
         self.points = None if points is None else real_array("points", points).copy()
@@ -164,8 +170,21 @@ class Tsp(Constrained):
         return TourEnergy(self.distances)
 
 
+def _named_distances(source: Any) -> tuple[Array, Labels]:
+    """The distances in a graph or a data frame, and the names of the cities."""
+    check_cities(len(source))
+    if not is_graph(source):
+        return aligned(np.asarray(source), list(source.index), list(source.columns))
+    arcs, names = arc_matrix("distances", source)
+    distances = np.full(arcs.shape, np.inf)
+    distances[arcs.tocoo().coords] = arcs.data
+    return distances, names
+
+
 def _distance_matrix(distances: ArrayLike) -> Array:
     """A checked copy, with a zero diagonal."""
+    if sparse.issparse(distances):
+        raise ValueError("distances is sparse; expected an array with infinity for missing roads")
     shape = np.shape(distances)
     if len(shape) != 2 or shape[0] != shape[1]:
         raise ValueError(

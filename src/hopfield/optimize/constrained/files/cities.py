@@ -7,6 +7,7 @@ import numpy as np
 
 from hopfield.errors import FormatError
 from hopfield.io.tables import Table, read_table
+from hopfield.optimize.constrained.arcs import aligned
 from hopfield.optimize.constrained.tsp import Tsp
 
 _AXES = {
@@ -28,7 +29,7 @@ def read_cities(path: Path) -> Tsp:
         columns = [axes["latitude"], axes["longitude"]]
     elif "x" in axes and "y" in axes:
         columns = [axes[axis] for axis in "xyz" if axis in axes]
-    elif count == width and (width > 3 or not np.nan_to_num(values.diagonal()).any()):
+    elif count == width and _holds_distances(table):
         return _from_distances(table)
     elif width == 2 and not axes:
         columns = [0, 1]
@@ -42,13 +43,13 @@ def read_cities(path: Path) -> Tsp:
     limits = [90, 360] if globe else np.finfo(float).max
     for row, column in np.argwhere(~(np.abs(values[:, columns]) <= limits))[:1]:
         found = values[row, columns[column]]
+        place, shown = table.locate(row, columns[column]), "empty" if np.isnan(found) else found
         raise FormatError(
-            f"{path}: {table.locate(row, columns[column])} is "
-            f"{'empty' if np.isnan(found) else f'{found:g}'}; expected a coordinate"
-            + " in degrees"
-            * globe
+            f"{path}: {place} is {shown}; expected a coordinate{' in degrees' * globe}"
         )
-    return Tsp.from_points(values[:, columns], table.names, globe=globe)
+    return Tsp.from_points(
+        values[:, columns], table.names if any(table.names or ()) else None, globe=globe
+    )
 
 
 def _headed_columns(table: Table) -> dict[str, int]:
@@ -62,10 +63,16 @@ def _headed_columns(table: Table) -> dict[str, int]:
     return found
 
 
+def _holds_distances(table: Table) -> bool:
+    """Whether a square table has its rows' names above its columns, or a filler on its diagonal."""
+    if table.names and table.columns and sorted(table.names) == sorted(table.columns):
+        return True
+    diagonal = np.nan_to_num(table.values.diagonal())
+    return bool((diagonal == (diagonal[0] if len(diagonal) > 3 else 0)).all())
+
+
 def _from_distances(table: Table) -> Tsp:
     """An empty cell takes the distance of the way back; with both empty there is no road."""
-    values, names = table.values, table.names or table.columns
-    if table.names and table.columns and sorted(table.names) == sorted(table.columns):
-        values = values[:, np.argsort(table.columns)[np.argsort(np.argsort(table.names))]]
+    values, names = aligned(table.values, table.names, table.columns)
     values = np.where(np.isnan(values), values.T, values)
     return Tsp(np.where(np.isnan(values), np.inf, values), labels=names)

@@ -1,5 +1,6 @@
 """Graphs in DIMACS form: `p edge NODES EDGES`, then a line `e NODE NODE` for each edge."""
 
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -7,8 +8,21 @@ import numpy as np
 from scipy import sparse
 
 from hopfield.arguments import Array
-from hopfield.optimize.constrained.channels import MAX_SEPARATION, ChannelAllocation, Coloring
+from hopfield.optimize.constrained.channels import (
+    MAX_CALLS,
+    MAX_SEPARATION,
+    ChannelAllocation,
+    Coloring,
+)
 from hopfield.optimize.lines import Lines
+
+_EXPECTED = "'e NODE NODE' or 'n NODE WEIGHT'"
+# By a line's letter and count of numbers: how many are nodes, and the last one's name and limit.
+_FORMS = {
+    ("e", 2): (2, "a separation", MAX_SEPARATION),
+    ("e", 3): (2, "a separation", MAX_SEPARATION),
+    ("n", 2): (1, "a demand", MAX_CALLS),
+}
 
 
 def read_coloring(path: Path) -> Coloring:
@@ -30,23 +44,26 @@ def _read_graph(path: Path, weighted: bool) -> tuple[Array, Any]:
     sizes = lines.parse(header[2], "the numbers of nodes and edges", 2)
     nodes = lines.whole(sizes[0], "the number of nodes", 1)
     claimed = lines.whole(sizes[1], "the number of edges", 0, 2**40)
-    demands, listed = np.ones(nodes, np.int64), 0
-    edges: dict[tuple[int, int], int] = {}
-    for line in lines:
-        letter, numbers = line[0].lower(), lines.parse(line[1:], "numbers after 'e' or 'n'")
-        if letter == "e" and len(numbers) in (2, 3):
-            a, b = (lines.whole(end, "a node", 1, nodes) - 1 for end in numbers[:2])
-            gap = numbers[2] if weighted and len(numbers) == 3 else 1
-            gap = lines.whole(gap, "a separation", 0, MAX_SEPARATION)
-            edges[a, b] = max(gap, edges.get((a, b), 0))
-            listed += 1
-        elif letter == "n" and len(numbers) == 2:
-            node = lines.whole(numbers[0], "a node", 1, nodes) - 1
-            demands[node] = lines.whole(numbers[1], "a demand") if weighted else 1
+    demands, runs = np.ones(nodes, np.int64), [np.zeros((0, 3), np.int64)]
+    for form, run in groupby(lines.ahead(), lambda line: (line[0].lower(), len(line[1:].split()))):
+        if form not in _FORMS:
+            raise lines.error(f"found {lines.text('')[:60]!r}; expected {_EXPECTED}")
+        table = lines.table(len(list(run)), form[1], _EXPECTED, skip=1)
+        count, what, most = _FORMS[form]
+        ends = lines.whole_columns(table[:, :count], "a node", 1, nodes) - 1
+        weights = np.ones(len(table), np.int64)
+        if weighted and form[1] > count:
+            weights = lines.whole_columns(table[:, count:], what, 0, most)[:, 0]
+        if count == 1:
+            demands[ends[:, 0]] = weights
         else:
-            raise lines.error(f"found {line[:60]!r}; expected 'e NODE NODE' or 'n NODE WEIGHT'")
+            runs.append(np.column_stack([ends, weights]))
+    edges = np.concatenate(runs)
     # Published files disagree on whether an edge counts once or in both directions.
-    if listed < claimed and 2 * listed != claimed:
-        raise lines.error(f"the file ends after {listed:,} of {claimed:,} edges")
-    ends = np.array(list(edges), np.int64).reshape(-1, 2).T
-    return demands, sparse.csr_array((list(edges.values()), tuple(ends)), shape=(nodes, nodes))
+    if len(edges) < claimed and 2 * len(edges) != claimed:
+        raise lines.error(f"the file ends after {len(edges):,} of {claimed:,} edges")
+    # Of an edge that is listed again, the widest separation counts.
+    first, second, gaps = edges[np.argsort(-edges[:, 2], kind="stable")].T
+    once = np.unique(first * nodes + second, return_index=True)[1]
+    entries = gaps[once], (first[once], second[once])
+    return demands, sparse.csr_array(entries, shape=(nodes, nodes))

@@ -51,6 +51,8 @@ class _Reader:
         self.sections: dict[str, Array] = {}
 
     def read(self) -> Tsp:
+        if not self.lines.remaining:
+            raise self.lines.error("the file is empty; expected a TSPLIB header")
         for line in self.lines:
             key, value = _ENTRY.findall(line.upper())[0]
             if key == "EOF":
