@@ -12,5 +12,8 @@ COMMANDS: dict[str, str] = {
     "info": "hopfield.cli.info:info",
     "corrupt": "hopfield.cli.corrupt:corrupt",
     "recall": "hopfield.cli.recall:recall",
+    "kill": "hopfield.cli.damage:kill",
+    "repair": "hopfield.cli.damage:repair",
+    "analyze": "hopfield.cli.analyze:analyze",
     "solve": "hopfield.cli.solve:solve",
 }

@@ -3,10 +3,17 @@ from .answers import channels as channels
 from .answers import coloring as coloring
 from .answers import schedule as schedule
 from .answers import tour as tour
+from .contents import mixture as mixture
+from .contents import similarity as similarity
+from .contents import weights as weights
+from .descents import descent as descent
+from .descents import landscape as landscape
+from .descents import overlaps as overlaps
 from .figures import check_format as check_format
 from .figures import new_axes as new_axes
 from .figures import new_figure as new_figure
 from .figures import save as save
+from .graphs import state_graph as state_graph
 from .pictures import as_rgb as as_rgb
 from .pictures import caption as caption
 from .pictures import gallery as gallery
@@ -17,3 +24,6 @@ from .recalls import energy as energy
 from .recalls import recall as recall
 from .searches import convergence as convergence
 from .searches import spins as spins
+from .sweeps import capacity as capacity
+from .sweeps import phase_diagram as phase_diagram
+from .sweeps import robustness as robustness
