@@ -13,9 +13,9 @@ from hopfield import optimize
 # The calls made on each instance, and the seconds that one may take.
 TRIALS = {
     **dict.fromkeys(["G1", "G11", "G43"], (200, 0.25)),
-    **dict.fromkeys(["bqp250-1", "bqp250-2", "bqp500-1", "bqp500-2"], (50, 0.1)),
+    **dict.fromkeys(["bqp250-1", "bqp250-2", "bqp500-1", "bqp500-2"], (200, 0.1)),
     **dict.fromkeys(["G22", "G14", "G70"], (5, 60)),
-    "G55": (1, 60),
+    "G55": (3, 60),
 }
 
 
@@ -31,6 +31,7 @@ def rows(data):
 
 def record(data, name, calls, seconds):
     problem, best = instances.public(data, name)
+    optimize.solve(problem, sweeps=1)  # Loads the kernels.
     found = [optimize.solve(problem, target=best, seconds=seconds, seed=s) for s in range(calls)]
     times = [solution.seconds for solution in found]
     if misses := [solution.value for solution in found if solution.stopped != "target"]:

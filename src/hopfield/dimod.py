@@ -214,8 +214,9 @@ def _interpolated(kind: str, limits: Any, sweeps: int, hold: int) -> Array:
     if np.isinf(limits).any() or (kind == "geometric" and not limits.all()):
         raise ValueError(f"beta_range is {limits}, which no {kind} schedule can span")
     check_allocation("the schedule", 8 * count)
-    spacing = np.geomspace if kind == "geometric" else np.linspace
-    return np.asarray(spacing(limits[0], limits[1], count))
+    first, last = (np.log(limits) if kind == "geometric" else limits).tolist()
+    steps = np.linspace(first, last, count)
+    return np.exp(steps) if kind == "geometric" else steps
 
 
 def _betas(name: str, given: Any) -> Array:

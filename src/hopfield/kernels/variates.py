@@ -3,11 +3,13 @@
 A move that raises the energy by ΔE is accepted when ΔE ≤ T·x. An exponential x gives Metropolis
 dynamics and a logistic x gives Glauber dynamics, so no loop calls `exp`.
 
-`variate` draws one x. A loop that needs a vector of them at each step calls `refill` now and then,
-and `draw` at each step. The table has two halves, each with one variate from every one of `STRATA`
-equally likely ranges, in a fresh order. A draw is the lesser of a random entry of each half. Its
-distribution is exact, and it has STRATA² values to take, where a plain table would have to be that
-large to keep the lanes from sharing their rare events.
+`variate` draws one x, and `fill` a row of them. A loop that needs a vector of them at each step
+calls `refill` now and then, and `draw` at each step.
+
+That table has two halves, each with one variate from every one of `STRATA` equally likely ranges,
+in a fresh order. A draw is the lesser of a random entry of each half. Its distribution is exact,
+and it has STRATA² values to take, where a plain table would have to be that large to keep the lanes
+from sharing their rare events.
 """
 
 from typing import Any
@@ -34,7 +36,12 @@ _SHUFFLE = np.random.default_rng(0).permutation(STRATA).astype(np.uint32) << np.
 @inline
 def random_bits(key: np.uint64, counter: int) -> np.uint64:
     """64 random bits: number `counter` of the SplitMix64 stream that starts at `key`."""
-    bits = np.uint64(key) + np.uint64(counter) * np.uint64(0x9E3779B97F4A7C15)
+    return np.uint64(_scrambled(np.uint64(key), np.uint64(counter)))
+
+
+@inline
+def _scrambled(key: np.uint64, counters: Any) -> Any:
+    bits = key + counters * np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
     return bits ^ (bits >> np.uint64(31))
@@ -67,26 +74,46 @@ def _log(values: Any) -> Any:
 
 
 @inline
-def refill(table: Array, scale: float, limit: float, acceptance: int, key: np.uint64) -> None:
-    """Fill `table`, of `TABLE_SIZE`, so that `draw` gives variates times `scale`.
+def _uniform(bits: Any) -> Any:
+    """Lanes of uint32 as float32 between 0 and 1, and never either."""
+    return simd.convert(bits | 1, np.float32) * (2.0**-32 - 2.0**-56)
+
+
+@inline
+def _store(table: Array, at: int, chance: Any, scale: float, limit: float, acceptance: int) -> None:
+    """Write the variates that are exceeded with this `chance`, times `scale`.
 
     They are clipped to ±`limit`, and rounded down if the table holds integers.
     """
-    whole = table.dtype.type(0.5) == 0
+    odds = chance / (1 - chance) if acceptance == GLAUBER else chance
+    value = simd.minimum(simd.maximum(_log(odds) * -scale, -limit), limit)
+    if table.dtype.type(0.5) == 0:
+        cut = simd.convert(simd.convert(value, np.int32), np.float32)
+        value = simd.where(cut > value, cut - 1, cut)
+    simd.store(table, at, simd.convert(value, table.dtype.type))
+
+
+@inline
+def fill(
+    table: Array, count: int, scale: float, limit: float, acceptance: int, key: np.uint64
+) -> None:
+    """Put `count` independent variates, up to `DRAWS_PER_TABLE`, at the start of `table`."""
+    counters = simd.lane_numbers(simd.splat(key, 8))
+    for at in range(0, count, 16):
+        bits = simd.reinterpret(_scrambled(key, counters + at), np.uint32)
+        _store(table, at, _uniform(bits), scale, limit, acceptance)
+
+
+@inline
+def refill(table: Array, scale: float, limit: float, acceptance: int, key: np.uint64) -> None:
+    """Fill `table`, of `TABLE_SIZE`, so that `draw` gives variates times `scale`."""
     for half in range(2):
         bits = random_bits(key, half)
         multiplier, shift = np.uint32(bits | np.uint64(1)), np.uint32(bits >> np.uint64(32))
         for at in range(0, _HALF, 16):
-            spot = simd.load(_SHUFFLE, at & (STRATA - 1)) * multiplier + shift
-            root = simd.convert(spot | 1, np.float32) * (2.0**-32 - 2.0**-56)
-            odds = root * root  # The lesser of two draws exceeds x when both do.
-            if acceptance == GLAUBER:
-                odds = odds / (1 - odds)
-            value = simd.minimum(simd.maximum(_log(odds) * -scale, -limit), limit)
-            if whole:
-                cut = simd.convert(simd.convert(value, np.int32), np.float32)
-                value = simd.where(cut > value, cut - 1, cut)
-            simd.store(table, half * _HALF + at, simd.convert(value, table.dtype.type))
+            root = _uniform(simd.load(_SHUFFLE, at & (STRATA - 1)) * multiplier + shift)
+            # The lesser of two draws exceeds x when both do.
+            _store(table, half * _HALF + at, root * root, scale, limit, acceptance)
 
 
 @inline

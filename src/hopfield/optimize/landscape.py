@@ -68,8 +68,10 @@ class Landscape:
         """
         network, replica = self.network, Replicas(self.network, 1, np.random.default_rng(0))
         replica.descend(self.quench_sweeps)
-        coupled = self.scales > 0
-        strengths = np.abs(replica.fields()[coupled]) / self.scales[coupled]
+        spins, coupled = 2 * replica.state(0).view(np.int8) - 1, self.scales > 0
+        bonds = network.couplings * (spins[network.rows] * spins[network.columns])
+        supports = network.row_sums(bonds) + network.biases * spins
+        strengths = np.abs(supports[coupled]) / self.scales[coupled]
         return float(
             np.clip(np.minimum(strengths, 3).mean() / GLASSY_FIELD, 1 / network.size**0.5, 1)
         )

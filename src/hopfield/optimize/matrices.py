@@ -101,24 +101,28 @@ def _from_edges(
 
 def contradiction(matrix: Any) -> tuple[int, int] | None:
     """A pair (i, j) whose weight is given both ways and differs, if there is one."""
-    excess = (abs(matrix - matrix.T) - 1e-6 * abs(matrix)).multiply(_both_ways(matrix)).tocoo()
+    upper, lower = _triangles(matrix)
+    if not (upper.nnz and lower.nnz):
+        return None
+    both = (upper != 0).multiply(lower != 0)
+    excess = (abs(upper - lower) - 1e-6 * abs(upper)).multiply(both).tocoo()
     wrong = np.flatnonzero(excess.data > 0)
     return (int(excess.row[wrong[0]]), int(excess.col[wrong[0]])) if len(wrong) else None
 
 
 def undirected(name: str, matrix: Any) -> Any:
     """The upper triangle of an undirected graph whose edges `matrix` holds either way, or both."""
-    if not (matrix != matrix.T).nnz:
-        return sparse.triu(matrix, 1, "csr")
+    upper, lower = _triangles(matrix)
+    if not lower.nnz or not (upper != lower).nnz:
+        return upper
     if pair := contradiction(matrix):
         raise ValueError(
             f"{name} has {matrix[pair]:g} at {pair} and {matrix[pair[::-1]]:g} at {pair[::-1]}; "
             "expected one weight for an edge"
         )
-    total = matrix + matrix.T
-    return sparse.triu(total - total.multiply(_both_ways(matrix)) / 2, 1, "csr")
+    return upper + (lower - lower.multiply(upper != 0))
 
 
-def _both_ways(matrix: Any) -> Any:
-    listed = matrix != 0
-    return listed.multiply(listed.T)
+def _triangles(matrix: Any) -> tuple[Any, Any]:
+    """The parts above and below the diagonal, the second transposed."""
+    return sparse.triu(matrix, 1, "csr"), sparse.triu(matrix.T, 1, "csr")

@@ -14,6 +14,7 @@ from hopfield.kernels.variates import (
     DRAWS_PER_TABLE,
     below,
     draw,
+    fill,
     next_bits,
     random_bits,
     refill,
@@ -130,7 +131,7 @@ def sweep(
     `weights` are those of its digits. The N rows are followed by their complements, then zeros.
     """
     zeros, count = _zeros(spins, weights), len(floors)
-    lanes = 64 if spins.itemsize == 8 else 1
+    lanes = 64 if np.iinfo(spins.dtype).bits == 64 else 1  # A constant, unlike `itemsize`.
     for temperature in temperatures:
         # Starting to track costs a sweep, so it is not given up at the first busier one.
         tracked = status[BUSY] < track_below + status[TRACKED] * (track_below // 4)
@@ -141,10 +142,12 @@ def sweep(
         scale = min(max(temperature / (2 * unit), 1e-30), 1e30)  # A flip costs twice the field.
         stream, busy = random_bits(key, status[SWEEPS]), 0
         for first in range(0, count, DRAWS_PER_TABLE):
-            bits = random_bits(stream, ~first)
-            if acceptance != DESCENT:
+            bits, last = random_bits(stream, ~first), min(first + DRAWS_PER_TABLE, count)
+            if acceptance != DESCENT and lanes == 1:
+                fill(table, last - first, scale, limit, acceptance, bits)
+            elif acceptance != DESCENT:
                 refill(table, scale, limit, acceptance, bits)
-            for step in range(first, min(first + DRAWS_PER_TABLE, count)):
+            for step in range(first, last):
                 spin = int(below(random_bits(stream, step), count)) if shuffled else step
                 if spins.ndim == 2:
                     start, stop = simd.item(starts, spin), simd.item(starts, spin + 1)
@@ -159,8 +162,12 @@ def sweep(
                         field = simd.load(fields, spin * lanes, zeros)
                     else:
                         field = _gather(spin, spins, starts, neighbors, weights, floors)
-                    bits = next_bits(bits)
-                    up, flips = _update(spins, spin, field, draw(table, bits, zeros))
+                    if lanes == 1:
+                        variates = simd.load(table, step - first, zeros)
+                    else:
+                        bits = next_bits(bits)
+                        variates = draw(table, bits, zeros)
+                    up, flips = _update(spins, spin, field, variates)
                     busy += simd.any_lane(flips)
                     if tracked and simd.any_lane(flips):
                         change = simd.where(flips, simd.where(up, zeros - 1, zeros + 1), zeros)
@@ -175,13 +182,13 @@ def energies(
     rows: Array, columns: Array, couplings: Array, biases: Array, spins: Array, out: Array
 ) -> None:
     """Write to `out` each replica's −Σ w·sᵢ·sⱼ − Σ b·s in float64, for edges listed once."""
-    total = _zeros(spins, out)
+    broken, whole = _zeros(spins, out), 0.0
     for edge in range(len(rows)):
-        unlike = simd.item(spins, simd.item(rows, edge)) ^ simd.item(
-            spins, simd.item(columns, edge)
-        )
-        weight = couplings[edge]
-        total += simd.where(simd.from_bits(unlike, total), weight, -weight)
+        first, second = simd.item(rows, edge), simd.item(columns, edge)
+        unlike = simd.from_bits(simd.item(spins, first) ^ simd.item(spins, second), broken)
+        broken = simd.where(unlike, broken + couplings[edge], broken)
+        whole += couplings[edge]
+    total = 2 * broken - whole
     for spin in range(len(spins)):
         total += simd.where(simd.from_bits(spins[spin], total), -biases[spin], biases[spin])
     simd.store(out, 0, total)

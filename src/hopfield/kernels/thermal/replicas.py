@@ -1,5 +1,7 @@
 """Independent copies of a network under thermal dynamics."""
 
+import math
+
 import numpy as np
 
 from hopfield.arguments import Array
@@ -11,7 +13,8 @@ from hopfield.kernels.variates import ACCEPTANCE, TABLE_SIZE
 LANES = 64
 TALLIED_LANES = LANES * tally.WORDS
 MAX_TRACKED_BYTES = 2**25  # Past the cache, stored fields cost more to fetch than to sum afresh.
-TRACK_BELOW = 0.3  # The share of spins that move in some replica, under which tracking pays.
+# The share of spins that move in some replica, under which tracking pays, by the number of lanes.
+TRACK_BELOW = {1: 0.1, LANES: 0.3}
 
 
 class Replicas:
@@ -39,7 +42,9 @@ class Replicas:
     def _prepare_fields(self) -> None:
         network, lanes = self.network, self.lanes
         self._layout, held = network.layout, network.width * lanes
-        self._track_below = network.size + 1 if lanes == 1 else int(TRACK_BELOW * network.size)
+        self._track_below = math.ceil(TRACK_BELOW[lanes] * network.size)
+        if lanes == 1 and network.full:  # Its rows are added a vector at a time.
+            self._track_below = network.size + 1
         if network.one_way or (lanes > 1 and held * self._table.itemsize > MAX_TRACKED_BYTES):
             self._track_below = held = 0
         self._fields = simd.aligned_zeros((held,), network.dtype)
@@ -99,15 +104,9 @@ class Replicas:
         """Each replica's energy, shape (lanes,), from the couplings as they were given."""
         network, out = self.network, np.empty((-(-self.lanes // LANES), min(self.lanes, LANES)))
         terms = network.rows, network.columns, network.couplings, network.biases
-        for words, part in zip(np.atleast_2d(self.words.T), out, strict=True):
+        for words, part in zip(self.words.reshape(-1, len(out)).T, out, strict=True):
             loops.energies(*terms, np.ascontiguousarray(words), part)
         return out.ravel()
-
-    def fields(self) -> Array:
-        """The fields Ws + b of a single replica of a symmetric network, after it has swept."""
-        fields = np.empty(self.network.size)
-        fields[self.network.order] = self._fields[: len(fields)]
-        return fields * self.network.unit
 
     def _place(self, words: Array) -> None:
         self._spins[: len(words)] = words
