@@ -8,6 +8,7 @@ from . import nn as nn
 from . import optimize as optimize
 from . import plot as plot
 from . import rules as rules
+from . import sklearn as sklearn
 from .errors import CapacityWarning as CapacityWarning
 from .errors import FormatError as FormatError
 from .file_shards import store_files_in_shards as store_files_in_shards
@@ -17,12 +18,16 @@ from .files import store_files as store_files
 from .io.pattern_writing import write_patterns as write_patterns
 from .io.patterns import Patterns as Patterns
 from .io.patterns import read_patterns as read_patterns
+from .memories.association.paired_associates import PairedAssociates as PairedAssociates
+from .memories.association.pairs import PairMemory as PairMemory
+from .memories.association.sequences import SequenceMemory as SequenceMemory
 from .memories.base import Memory as Memory
 from .memories.corruption import corrupt as corrupt
 from .memories.dense import DenseMemory as DenseMemory
 from .memories.loading import load as load
 from .memories.modern import ModernHopfield as ModernHopfield
 from .memories.pairwise import Hopfield as Hopfield
+from .memories.phasor.memory import PhasorHopfield as PhasorHopfield
 from .memories.result import Recall as Recall
 from .memories.shards.memory import ShardedMemory as ShardedMemory
 from .progress import show_progress as show_progress

@@ -29,7 +29,7 @@ def deviations(patterns: int) -> float:
 
 
 @inline
-def _judge(
+def judge(
     entries: float, to_answer: float, to_rival: float, apart: float, span: float, beats_chance: bool
 ) -> float:
     # Few entries cannot show a significant correlation, so there "near" reaches further.
@@ -40,7 +40,7 @@ def _judge(
 
 
 @inline
-def _significant(entries: float, deviations: float) -> float:
+def significant(entries: float, deviations: float) -> float:
     """The correlation that lies `deviations` standard errors above zero, by Fisher's transform."""
     return math.tanh(deviations / math.sqrt(entries - 3)) if entries > 3 else 2.0
 
@@ -81,9 +81,9 @@ def of_bits(cues: Array, known: Array, length: int, nearest: Array, deviations: 
             correlation = (correlation - cue_mean * answer_mean) / spread if spread else 0.0
             blank = not spread and entries > _FEW
         # In a small network a cue with a few flips is never significant, so one half suffices.
-        beats_chance = correlation >= min(_significant(entries, deviations), 0.5)
+        beats_chance = correlation >= min(significant(entries, deviations), 0.5)
         span = 0.0 if blank else min(apart, entries / 2)
-        confidence[cue] = _judge(entries, to_answer, to_rival, apart, span, beats_chance)
+        confidence[cue] = judge(entries, to_answer, to_rival, apart, span, beats_chance)
     return confidence
 
 
@@ -112,10 +112,10 @@ def of_reals(cues: Array, known: Array, nearest: Array, deviations: float) -> Ar
                 cue_spread += (query - cue_mean) * (query - cue_mean)
                 answer_spread += (answer - answer_mean) * (answer - answer_mean)
         needed = (
-            _significant(entries, deviations) * math.sqrt(cue_spread) * math.sqrt(answer_spread)
+            significant(entries, deviations) * math.sqrt(cue_spread) * math.sqrt(answer_spread)
         )
         span = 0.0 if entries > _FEW and cue_spread < 1e-12 * answer_spread else apart
-        confidence[cue] = _judge(entries, to_answer, to_rival, apart, span, shared > needed)
+        confidence[cue] = judge(entries, to_answer, to_rival, apart, span, shared > needed)
         if alone and not to_answer:
             confidence[cue] = 1.0
     return confidence

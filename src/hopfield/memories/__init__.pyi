@@ -1,3 +1,6 @@
+from .association.paired_associates import Trial as Trial
+from .association.pairs import PairRecall as PairRecall
+from .association.sequences import Replay as Replay
 from .base import Memory as Memory
 from .dense import DenseMemory as DenseMemory
 from .discrete import DiscreteMemory as DiscreteMemory
@@ -5,5 +8,6 @@ from .loading import MODELS as MODELS
 from .loading import load as load
 from .modern import ModernHopfield as ModernHopfield
 from .pairwise import Hopfield as Hopfield
+from .phasor.memory import ShadowCut as ShadowCut
 from .result import Recall as Recall
 from .result import Trace as Trace

@@ -9,15 +9,23 @@ from hopfield.arguments import Array, one_of
 from hopfield.errors import FormatError, OwnObjectError
 from hopfield.io import memory_file
 from hopfield.io.atomic import FilePath
+from hopfield.memories.association.base import Association
+from hopfield.memories.association.paired_associates import PairedAssociates
+from hopfield.memories.association.pairs import PairMemory
+from hopfield.memories.association.sequences import SequenceMemory
 from hopfield.memories.base import Memory
 from hopfield.memories.dense import DenseMemory
 from hopfield.memories.modern import ModernHopfield
 from hopfield.memories.pairwise import Hopfield
+from hopfield.memories.phasor.memory import PhasorHopfield
 from hopfield.memories.shards import folder
 from hopfield.memories.shards.memory import ShardedMemory
 
 MODELS: dict[str, type[Memory]] = {
-    model.kind: model for model in (Hopfield, DenseMemory, ModernHopfield)
+    model.kind: model for model in (Hopfield, DenseMemory, ModernHopfield, PhasorHopfield)
+}
+_ASSOCIATIONS: dict[str, type[Association]] = {
+    model.kind: model for model in (PairMemory, SequenceMemory, PairedAssociates)
 }
 
 
@@ -49,6 +57,10 @@ def load(path: FilePath, *, rule: Any = None, interaction: Any = None, client: A
 
 
 def _restore(header: dict[str, Any], arrays: dict[str, Array], own: dict[str, Any]) -> Any:
+    if association := _ASSOCIATIONS.get(header["model"]):
+        inner = header["memory"]
+        one_of("the inner model", inner["model"], MODELS)
+        return association._restore(_restore(inner, arrays, own), header, arrays)
     settings = header["settings"]
     for name in own.keys() - settings.keys():
         OwnObjectError.check(name, None, own[name])

@@ -1,0 +1,1 @@
+"""Models that tie one pattern to another: pairs and sequences."""

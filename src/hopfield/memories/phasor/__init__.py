@@ -1,0 +1,1 @@
+"""The complex-valued memory."""
