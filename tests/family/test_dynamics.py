@@ -107,7 +107,7 @@ def test_weak_coupling_freezes_the_errors_of_bistable_neurons(coupling, errors):
 
 
 @pytest.mark.parametrize("kind", [Graded, Bistable, Iterated, WaveLattice])
-@pytest.mark.parametrize("rule", ["hebb", "ridge"])
+@pytest.mark.parametrize("rule", ["ridge", "mpf", hf.rules.Hebb("none"), hf.rules.Hebb(1e-4)])
 def test_a_network_made_from_a_memory_recalls_its_patterns(kind, rule):
     memory = hf.Hopfield(rule).store(PATTERNS > 0, labels=list("abcde"))
     network = kind.from_memory(memory)
@@ -118,6 +118,21 @@ def test_a_network_made_from_a_memory_recalls_its_patterns(kind, rule):
     assert (result.labels, set(result.status)) == (list("abcde"), {"recalled"})
     assert network.recall(PATTERNS[2] > 0, known=np.arange(11) < 7).index == 2
     assert "recalled" not in network.recall(random_signs(1, 10, 9, 11) > 0).status
+
+
+def test_rest_is_seen_under_strong_coupling_and_not_on_an_orbit():
+    assert Bistable(WEIGHTS, coupling=200).settle(STARTS, 20).at_rest.all()
+    spinning = Graded([[1, -np.pi / 2], [np.pi / 2, 1]], activation=lambda x: x)
+    assert not spinning.settle([1, 0], 4).at_rest  # One whole turn.
+    assert not Graded(WEIGHTS).settle(STARTS, 1e-9).at_rest.any()
+
+
+def test_the_lattice_fills_in_unknown_cells_under_one_way_weights():
+    lattice, cues = WaveLattice(np.triu(WEIGHTS), CURRENTS, sweeps=2), np.round(STARTS)
+    field = plain.pairwise_field(np.triu(WEIGHTS), -CURRENTS)
+    expected = [plain.sweep(field, cue, lattice.order) for cue in cues]
+    np.testing.assert_array_equal(lattice(np.asfortranarray(cues)), expected)
+    np.testing.assert_array_equal(lattice.run(cues).states[:, -1], expected)
 
 
 def test_thresholds_become_currents():

@@ -1,6 +1,6 @@
 """A network of neurons that each have two stable states of their own."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,10 +17,12 @@ class Bistable(Flow):
 
     Args:
         coupling: γ. A neuron leaves its well only if γ times its field passes about 0.385, so weak
-            coupling freezes errors in. `from_memory` takes 4 by default.
+            coupling freezes errors in. `from_memory` takes 1.5 over the typical field by default.
     """
 
-    _for_memories: ClassVar[dict[str, Any]] = {"coupling": 4.0}
+    @staticmethod
+    def _for_memories(field: float) -> dict[str, Any]:
+        return {"coupling": 1.5 / field}
 
     def __init__(
         self,

@@ -3,7 +3,7 @@
 import copy
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, replace
-from typing import Any, ClassVar, Self
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -52,9 +52,6 @@ class Circuit(ABC):
         currents: I, one for all neurons or one for each. It is minus a threshold.
     """
 
-    _for_memories: ClassVar[dict[str, Any]] = {}
-    """Settings under which the patterns of a memory, whose fields are near 1, stay attractors."""
-
     def __init__(self, weights: Any, currents: ArrayLike = 0.0) -> None:
         couplings = checked(weights)
         if couplings.right is not None:
@@ -70,13 +67,17 @@ class Circuit(ABC):
 
     @classmethod
     def from_memory(cls, memory: Hopfield, **settings: Any) -> Self:
-        """A network with the weights, thresholds and shape that a pairwise memory has now."""
+        """A network with the weights, thresholds and shape that a pairwise memory has now.
+
+        Unless `settings` say otherwise, it is tuned to the typical field: the median size of the
+        fields at the stored patterns, or 1 if there are none.
+        """
         if not isinstance(memory, Hopfield):
             raise ValueError(
                 f"memory is a {type(memory).__name__}; expected a Hopfield, which has weights"
             )
         couplings = replace(memory.couplings, thresholds=memory.thresholds)
-        network = cls(couplings, **(cls._for_memories | settings))
+        network = cls(couplings, **(cls._for_memories(_typical_field(memory)) | settings))
         network._memory, network.shape = copy.copy(memory), memory.shape or ()
         return network
 
@@ -117,6 +118,11 @@ class Circuit(ABC):
 
         return recall_by(self._memory, evolve, cues, known, min_confidence)
 
+    @staticmethod
+    def _for_memories(field: float) -> dict[str, Any]:
+        """Settings under which patterns that are held by such a field stay attractors."""
+        return {}
+
     @abstractmethod
     def _energy(self, rows: Array) -> Array: ...
 
@@ -141,7 +147,7 @@ class Circuit(ABC):
         rows, _, single = inputs.cues(states, None, self.shape)
         if not np.isfinite(rows).all():
             raise ValueError("a state has NaN or an infinite value; start unknown neurons at 0")
-        return rows.astype(np.float64), single
+        return rows.astype(np.float64, order="C"), single
 
     def _shaped(self, rows: Array, single: bool) -> Array:
         return (rows[0] if single else rows).reshape(*rows.shape[int(single) : -1], *self.shape)
@@ -155,6 +161,13 @@ class Circuit(ABC):
     def _rest(self, rows: Array, at_rest: Array, single: bool) -> Rest:
         states, outputs = self._shaped(rows, single), self._shaped(self._outputs(rows), single)
         return Rest(states, outputs, bool(at_rest[0]) if single else at_rest)
+
+
+def _typical_field(memory: Hopfield) -> float:
+    if not len(memory):
+        return 1.0
+    some = memory.take(np.arange(0, len(memory), len(memory) // 16 + 1))
+    return float(np.median(np.abs(memory.fields(some)))) or 1.0
 
 
 def sizes(rows: Array) -> Array:

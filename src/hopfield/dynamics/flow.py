@@ -18,6 +18,7 @@ _STIFF = 50  # The ratio of time constants from which an implicit method is the 
 _SOLVABLE = 2000  # if its N×N Jacobian is no larger than this.
 _GROUP_ENTRIES = 2**15  # So many neurons are integrated as one system, which stays in the cache.
 _PATIENCE = 1000  # In the slowest time constants.
+_GLANCES = np.array([0, 0.5**0.5, 1])  # Uneven, so that no period fits both gaps.
 
 
 class Flow(Circuit):
@@ -80,9 +81,13 @@ class Flow(Circuit):
         moving, at_rest = np.arange(len(rows)), np.zeros(len(rows), bool)
         with progress.task("Settling", len(rows)) as advance:
             while moving.size and left > 0:
-                times = np.array([0, min(span, left)])
-                rows[moving] = now = self._integrate(rows[moving], times, scales[moving])[:, -1]
-                still = sizes(self._drive(now)) <= AT_REST * np.maximum(sizes(now), scales[moving])
+                times = _GLANCES * min(span, left)
+                path = self._integrate(rows[moving], times, scales[moving])
+                rows[moving] = now = path[:, -1]
+                # Strong weights magnify the solver's error in the drive, but not in the path.
+                drift = sizes(np.ptp(path, axis=1)) * slowest / min(times[-1], slowest)
+                motion = np.minimum(sizes(self._drive(now)), drift)
+                still = motion <= AT_REST * np.maximum(sizes(now), scales[moving])
                 at_rest[moving], moving = still, moving[~still]
                 left, span = left - span, 1.5 * span
                 advance(int(still.sum()))

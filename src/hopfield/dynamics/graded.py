@@ -1,6 +1,6 @@
 """Hopfield's network of graded neurons (1984)."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -19,10 +19,12 @@ class Graded(Flow):
         activation: g: `"tanh"`, `"arctan"`, `"clip"`, an `Activation`, or any function of an array
             that never falls.
         gain: At a high gain the attractors are those of two-valued neurons, and at a low one only
-            the origin is left. `from_memory` takes 10 by default.
+            the origin is left. `from_memory` takes 10 over the typical field by default.
     """
 
-    _for_memories: ClassVar[dict[str, Any]] = {"gain": 10.0}
+    @staticmethod
+    def _for_memories(field: float) -> dict[str, Any]:
+        return {"gain": 10 / field}
 
     def __init__(
         self,

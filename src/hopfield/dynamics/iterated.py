@@ -1,6 +1,6 @@
 """Graded neurons in discrete time."""
 
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +9,8 @@ from hopfield.arguments import Array, check_allocation, whole_number
 from hopfield.dynamics.activations import ActivationLike, to_activation
 from hopfield.dynamics.circuit import AT_REST, Circuit, Rest, Trajectory, sizes
 from hopfield.memories.base import MAX_STEPS
+
+_CYCLING = 1e-12  # A state this near to the one before last is in a cycle of two.
 
 
 class Iterated(Circuit):
@@ -19,7 +21,9 @@ class Iterated(Circuit):
     on the way into a cycle of two, and at a fixed point it is the graded network's.
     """
 
-    _for_memories: ClassVar[dict[str, Any]] = {"gain": 10.0}
+    @staticmethod
+    def _for_memories(field: float) -> dict[str, Any]:
+        return {"gain": 10 / field}
 
     def __init__(
         self,
@@ -42,7 +46,7 @@ class Iterated(Circuit):
         return self._trajectory(np.arange(steps + 1), np.stack(path, axis=1), single)
 
     def settle(self, states: ArrayLike, max_steps: int = MAX_STEPS) -> Rest:
-        """Follow states until they rest, or for `max_steps`."""
+        """Follow states until they rest or swing between two, or for `max_steps`."""
         rows, single = self._read(states)
         return self._rest(*self._settle(rows, whole_number("max_steps", max_steps)), single)
 
@@ -55,11 +59,14 @@ class Iterated(Circuit):
 
     def _settle(self, rows: Array, max_steps: int = MAX_STEPS) -> tuple[Array, Array]:
         scales, moving, at_rest = sizes(rows), np.arange(len(rows)), np.zeros(len(rows), bool)
+        earlier = rows.copy()
         for _ in range(max_steps):
             before = rows[moving]
             rows[moving] = now = self._step(before)
-            still = sizes(now - before) <= AT_REST * np.maximum(sizes(now), scales[moving])
-            at_rest[moving], moving = still, moving[~still]
+            size = np.maximum(sizes(now), scales[moving])
+            at_rest[moving] = still = sizes(now - before) <= AT_REST * size
+            going = ~still & (sizes(now - earlier) > _CYCLING * size)
+            moving, earlier = moving[going], before[going]
             if not moving.size:
                 break
         return rows, at_rest

@@ -61,6 +61,25 @@ def _permit(room: Array, pattern: int, target: float, weight: float) -> None:
     room[_FALLING, pattern] = 0.0 if target < 0 or weight > 0 else np.inf
 
 
+@inline
+def _start(gram: Array, target: Array, beta: Array, room: Array) -> float:
+    """Score each pattern by its field under `beta`, and return the weights' squared length."""
+    width, own, square = target.size, 0.0, 0.0
+    for pattern in range(width):
+        room[_SCORES, pattern] = 0.0
+    for pattern in range(width):
+        weight = beta[pattern]
+        if weight != 0:
+            own += weight * target[pattern]
+            for at in range(0, width, LANES):
+                row = simd.load(gram, pattern * width + at, LANES)
+                simd.store(room, at, simd.multiply_add(row, weight, simd.load(room, at, LANES)))
+    for pattern in range(width):
+        room[_SCORES, pattern] -= own * target[pattern]
+        square += beta[pattern] * room[_SCORES, pattern]
+    return square
+
+
 @bare_kernel
 def widest(
     gram: Array,
@@ -70,22 +89,27 @@ def widest(
     targets: Array,
     betas: Array,
     thresholds: Array,
+    finished: Array,
 ) -> None:
-    """Find the shortest weights that give every pattern a support of 1, from `betas` of zero.
+    """Move `betas` toward the shortest weights that give every pattern a support of 1.
 
     Each step strengthens the worst-held pattern, by the best amount, against the one that keeps
     the threshold free. A score is a pattern's field less its target.
     """
     for neuron in range(targets.shape[0]):
+        if finished[neuron]:
+            continue
         target, beta = targets[neuron], betas[neuron]
+        _start(gram, target, beta, room)
         for pattern in range(target.size):
-            room[_SCORES, pattern] = -target[pattern]
-            _permit(room, pattern, target[pattern], 0.0)
+            room[_SCORES, pattern] -= target[pattern]
+            _permit(room, pattern, target[pattern], beta[pattern])
         up, down, step = 0, 0, 0.0
         for taken in range(steps + 1):
             up, down = _move(gram, target, room, up, down, step, 1.0)
             gap = room[_SCORES, down] - room[_SCORES, up]
             if gap < tolerance or taken == steps:
+                finished[neuron] = gap < tolerance
                 break
             step = gap / _squared_distance(gram, target, up, down)
             step = min(step, -beta[up]) if target[up] < 0 else step
@@ -106,31 +130,36 @@ def rotate(
     targets: Array,
     betas: Array,
     thresholds: Array,
+    finished: Array,
 ) -> None:
-    """Turn unit weights toward the closest pair of patterns on either side, and keep the best.
+    """Turn `betas` toward the closest pair of patterns on either side, and keep the best.
 
-    They start as Hebb's, and `betas` holds the patterns' fields under those until it is replaced.
+    Weights longer than 1 are cut back. Shorter ones are not stretched, so that a hyperplane that
+    faces the wrong way can pass through zero. No neuron is ever `finished`.
     """
     for neuron in range(targets.shape[0]):
-        target, best_beta, square = targets[neuron], betas[neuron], 0.0
+        target, best_beta = targets[neuron], betas[neuron]
+        square = _start(gram, target, best_beta, room)
         for pattern in range(target.size):
-            room[_SCORES, pattern], room[_SPARE, pattern] = best_beta[pattern], target[pattern]
-            square += best_beta[pattern] * target[pattern]
+            room[_SPARE, pattern] = best_beta[pattern]
             _permit(room, pattern, target[pattern], 0.0)
         up, down, step, best = 0, 0, 0.0, -np.inf
+        scale = 1.0  # The present β is this times the spare row.
         for _ in range(steps + 1):
-            keep = 1 / math.sqrt(square) if square > _TINY else 0.0
+            keep = 1 / math.sqrt(max(square, 1.0))
             up, down = _move(gram, target, room, up, down, step, keep)
-            for pattern in range(target.size):
-                room[_SPARE, pattern] *= keep
-            gap = room[_SCORES, up] - room[_SCORES, down]
-            if gap > best:
-                best, thresholds[neuron] = gap, room[_SCORES, down] + gap / 2
+            square, scale = min(square, 1.0), scale * keep
+            if scale < _TINY:
                 for pattern in range(target.size):
-                    best_beta[pattern] = room[_SPARE, pattern]
+                    room[_SPARE, pattern] *= scale
+                scale = 1.0
+            gap = room[_SCORES, up] - room[_SCORES, down]
+            stretch = 1 / math.sqrt(square) if square > _TINY else 0.0
+            if gap * stretch > best:
+                best, thresholds[neuron] = gap * stretch, stretch * (room[_SCORES, down] + gap / 2)
+                for pattern in range(target.size):
+                    best_beta[pattern] = stretch * scale * room[_SPARE, pattern]
             step = rate
-            room[_SPARE, up] += step
-            room[_SPARE, down] -= step
-            square = (keep > 0) + step * (
-                2 * gap + step * _squared_distance(gram, target, up, down)
-            )
+            room[_SPARE, up] += step / scale
+            room[_SPARE, down] -= step / scale
+            square += step * (2 * gap + step * _squared_distance(gram, target, up, down))

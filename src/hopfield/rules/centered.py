@@ -7,7 +7,7 @@ import numpy as np
 
 from hopfield.arguments import Array
 from hopfield.rules.base import Rule
-from hopfield.rules.couplings import Couplings
+from hopfield.rules.couplings import Couplings, as_columns
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,10 @@ class Centered(Rule):
 
     def learn(self, patterns: Array) -> Couplings:
         mean, neurons = patterns.mean(axis=0), patterns.shape[1]
-        factor = np.ascontiguousarray((patterns - mean).T) / np.sqrt(neurons)
-        couplings = Couplings.zero(neurons).plus(factor, factor).desaturated(0)
+        # The deviations add up to zero, so the right factor can stay ±1, which recalls faster.
+        columns = as_columns(patterns)
+        deviations = (columns - mean[:, None]) / neurons
+        couplings = Couplings.zero(neurons).plus(deviations, columns).desaturated(0)
         pull = couplings.apply_raw(mean) - couplings.raw_diagonal() * mean
         variance = np.mean(1 - mean**2) or 1.0  # A lone pattern is held by thresholds alone.
         return replace(couplings, thresholds=pull - variance * mean)

@@ -15,7 +15,7 @@ class Etam(Rule):
     With p and n the nearest patterns on either side, the unit weights w become w + rate·(p − n),
     rescaled, and the threshold lies midway between p and n. W is asymmetric. The published rule
     stops at the first step that narrows the margin, and keeps self-weights; this one takes every
-    step, keeps the best, and has a zero diagonal.
+    step, keeps the best, has a zero diagonal, and lets w shrink while it faces the wrong way.
 
     Args:
         rate: The size of a step.
@@ -32,4 +32,4 @@ class Etam(Rule):
     def learn(self, patterns: Array) -> Couplings:
         from hopfield.kernels.margins import rotate
 
-        return train_neurons(patterns, rotate, int(self.steps), self.rate, from_hebb=True)
+        return train_neurons(patterns, rotate, int(self.steps), self.rate, start=1.0)

@@ -45,4 +45,4 @@ class Hebb(Rule):
         factor = named[self.scale] if isinstance(self.scale, str) else float(self.scale)
         columns = as_columns(patterns)
         grown = couplings.plus(columns * (factor * strengths), columns)
-        return grown.desaturated(float(self.self_weights))
+        return grown.desaturated(1.0 if self.self_weights else 0.0)

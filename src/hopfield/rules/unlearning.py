@@ -10,6 +10,7 @@ from hopfield.rules.base import Rule
 from hopfield.rules.couplings import Couplings
 
 _NIGHT = 0.16  # Dreams that add up to this much of one pattern are dreamed under the same weights.
+_MOST_SWEEPS = 1000  # Rounding could otherwise keep a tie flipping for ever.
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,7 @@ class Unlearning(Rule):
         seed: Fixes the dreams.
     """
 
-    amount: float = 0.5
+    amount: float = 0.7
     rate: float = 0.01
     seed: int = 0
 
@@ -36,7 +37,7 @@ class Unlearning(Rule):
         whole_number("seed", self.seed, 0)
 
     def learn(self, patterns: Array) -> Couplings:
-        from hopfield.kernels import dreams
+        from hopfield.kernels.relaxing import relax
 
         count, neurons = patterns.shape
         check_allocation(f"the weights of {neurons:,} neurons", 16 * neurons**2)
@@ -45,10 +46,12 @@ class Unlearning(Rule):
         np.fill_diagonal(weights, 0)
         rng, total = np.random.default_rng(self.seed), round(self.amount * count / self.rate)
         night = min(max(round(_NIGHT / self.rate), 1), 256)
+        tolerances = np.zeros(neurons, np.float32)
         with progress.task("Unlearning", total) as advance:
             for done in range(0, total, night):
                 spins = rng.choice(np.float32([-1, 1]), (min(night, total - done), neurons))
-                dreams.relax(weights, rng.permutation(neurons), spins, spins @ weights)
+                order, fields = rng.permutation(neurons), spins @ weights
+                relax(weights, order, _MOST_SWEEPS, tolerances, spins, fields)
                 weights -= spins.T.copy() @ spins
                 np.fill_diagonal(weights, 0)
                 advance(len(spins))
