@@ -18,7 +18,6 @@ from hopfield.memories import DenseMemory, Memory, ModernHopfield
 from hopfield.memories.binary import BinaryMemory
 
 _KEY = "files"
-_REMEMBERED = ("size", "threshold", "columns", "images", "transparent")
 _CODINGS = ((0, 1), (-1, 1), PIXEL_LEVELS)
 
 
@@ -53,7 +52,7 @@ def store_files(
             _refuse_grays(patterns)  # The memory's own message cannot name the file.
         raise
     form = replace(like, size=patterns.form.size) if like else patterns.form
-    memory.metadata[_KEY] = {name: getattr(form, name) for name in _REMEMBERED}
+    memory.metadata[_KEY] = form.remembered()
     return memory
 
 
@@ -97,12 +96,10 @@ def form_of(memory: Memory) -> Form:
     """Return the form of a memory's patterns, for `read_patterns(like=)`."""
     if memory.shape is None:
         raise ValueError("the memory is empty; store some patterns first")
-    saved = memory.metadata.get(_KEY, {})
-    form = Form(memory.shape, **{name: saved[name] for name in _REMEMBERED if name in saved})
+    form = Form.restore(memory.shape, memory.metadata.get(_KEY, {}))
     values = memory.values if isinstance(memory, BinaryMemory) else None
     return replace(
         form,
-        size=form.size and (form.size[0], form.size[1]),
         values=values,
         levels=PIXEL_LEVELS if form.images else values or _levels(memory),
     )

@@ -192,6 +192,7 @@ def test_adds_at_once_lose_nothing(run, monkeypatch):
         ("recall m.npz photos", "--size 24x24"),
         ("recall m.npz letters -o letters", "A.png exists"),
         ("recall m.npz letters -o one.png", "name a folder"),
+        ("recall m.npz letters -o out.json", "neither a folder nor"),
         ("recall m.npz letters/A.png -o a.jpg", "written as .png"),
         ("recall m.npz letters/A.png -o a.png --plot a.png", "two outputs"),
         ("recall m.npz letters -o out --plot a.doc", "no picture format"),
@@ -241,6 +242,12 @@ def test_labels_stay_text(run):
     assert Path("out/odd.csv").read_text().startswith("'=1+1,1,0,0,0\n")
 
 
+def test_unusual_spaces_and_joiners_are_printed_as_they_are(run):
+    label = "東京\u3000a\xa0b\u200cc"
+    hf.DenseMemory().store(LETTERS[:1], labels=[label]).save("m.npz")
+    assert label in run("recall m.npz letters/A.png").out
+
+
 def test_a_label_cannot_steer_the_terminal(run):
     hf.DenseMemory().store(LETTERS[:1], labels=["\x1b[2Jx\n"]).save("m.npz")
     assert run("info m.npz").out.splitlines()[-1].split() == ["0", r"\x1b[2Jx\n"]
@@ -249,6 +256,8 @@ def test_a_label_cannot_steer_the_terminal(run):
 def test_the_demo_recalls_every_letter_and_its_hint_works(run):
     status, out, _ = run("demo -o here")
     assert (status, out.count("26 of 26 came back exactly")) == (0, 2)
+    assert "killed, 0 did" in out
+    assert "again, 26 did" in out
     assert Image.open("here/demo.png").width > 500
     assert Image.open("here/demo.gif").n_frames > 10
     assert recalled(run, out.splitlines()[-1].removeprefix("  hopfield recall")) == ["H"]
@@ -270,6 +279,14 @@ def test_a_closed_pipe_is_quiet():
     finished = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, check=False)
     os.close(writing)
     assert finished.stderr == b""
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_full_standard_output_gets_one_line():
+    command = [sys.executable, "-E", "-m", "hopfield", "--version"]
+    with Path("/dev/full").open("w") as full:
+        finished = subprocess.run(command, stdout=full, stderr=subprocess.PIPE, check=False)
+    assert (finished.returncode, finished.stderr.count(b"\n")) == (2, 1)
 
 
 def test_help_imports_no_numerical_library():

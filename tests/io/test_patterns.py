@@ -144,6 +144,17 @@ def test_mixed_sizes_need_a_size():
     np.testing.assert_array_equal(hf.read_patterns(files, size=(48, 40)), [DRAWING, DRAWING])
 
 
+def test_a_large_jpeg_shrinks_as_its_pixels_would():
+    photo = Image.fromarray(PHOTO).resize((1200, 1000))
+    drawing = Image.fromarray(DRAWING.repeat(25, 0).repeat(25, 1)).convert("RGB")
+    for name, picture in {"photo.jpg": photo, "drawing.jpg": drawing}.items():
+        turned, options = with_orientation(picture)
+        turned.save(name, quality=95, **options)
+    exact = np.asarray(photo.resize((24, 20), Image.Resampling.BOX), float)
+    assert abs(hf.read_patterns("photo.jpg", size=(24, 20)).values[0] - exact).mean() < 3
+    np.testing.assert_array_equal(hf.read_patterns("drawing.jpg", size=(48, 40)), [DRAWING])
+
+
 def test_thin_lines_survive_shrinking():
     page = np.full((400, 400), 255, np.uint8)
     page[102] = 0

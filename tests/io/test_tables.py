@@ -1,3 +1,4 @@
+import tracemalloc
 from dataclasses import replace
 
 import numpy as np
@@ -51,6 +52,7 @@ def read(tmp_path):
         '"name","a","b","c"\n"Zoë","1.5","-2","3e3"\n"Bo","0.25","4","7"',
         "a,b,c,name\n1.5,-2,3000,Zoë\n0.25,4,7,Bo\n",
         ",name,a,b,c\n0,Zoë,1.5,-2,3000\n1,Bo,0.25,4,7\n",
+        CLEAN.removeprefix("name,"),
         "id,name,a,b,c\n17,Zoë,1.5,-2,3000\n18,Bo,0.25,4,7\n",
     ],
 )
@@ -78,6 +80,8 @@ def test_untidy_forms_read_as_the_clean_table(read, content):
         ("label,p,q\n7,0,255\n3,255,0", [[0, 255], [255, 0]], ["7", "3"], ["p", "q"]),
         ("name,400,450\na,1,2\nb,3,5", [[1, 2], [3, 5]], ["a", "b"], ["400", "450"]),
         (",0,1\n0,5,3\n1,2,9", [[5, 3], [2, 9]], ["0", "1"], ["0", "1"]),
+        ('"a" "b"\n"1" 5 7\n"2" 1 9', [[5, 7], [1, 9]], ["1", "2"], ["a", "b"]),
+        ('1,0,"a\n\nb"\n0,1,"c\nd"', [[1, 0], [0, 1]], ["a  b", "c d"], None),
         ("0,1,2,3\n1,0,0,1\n0,0,1,1", [[1, 0, 0, 1], [0, 0, 1, 1]], None, list("0123")),
         ("0,1\n" + "0.5,1.5\n" * 4, [[0.5, 1.5]] * 4, None, ["0", "1"]),
         ("1,,NA,4\n?,2, n/a ,5", [[1, NAN, NAN, 4], [NAN, 2, NAN, 5]], None, None),
@@ -105,6 +109,10 @@ def test_headers_names_and_unknown_cells(read, content, values, names, columns):
         ("1,2,3\n4,5\n6,7,8", "row 2 ends at column 2; expected 3"),
         ("1,2\n1,2,3,4\n5,6,7,8", "row 1 ends at column 2; expected 4"),
         ("1,2,3\n4,5,6,7\n6,7,8", "row 2 ends at column 4; expected 3"),
+        ("1,2\n3,4\nSource: a book", "row 3 .* 'Source: a book'"),
+        ('1,2,a\n1,2,"b\n3,4,c\n', "row 2 opens a quote"),
+        ('1,2,a\n1,2,"b', "row 2 opens a quote"),
+        ("0101\n1100", "several bits in one cell"),
         ("a;b\n1,5;1.234\n2,5;3", "row 2, column 2 .* ',' as its decimal mark"),
         ("a\tb\n1,234\t5\n2,500\t6", "decimal comma or a thousands separator"),
         ("0,1,2\n7,3,9\n4,4,1", "--header or --no-header"),
@@ -146,6 +154,20 @@ def test_quoted_decimal_commas_do_not_join_plain_cells(read):
 def test_a_short_row_far_down_a_long_table_is_found(read):
     with pytest.raises(FormatError, match="row 20001 ends at column 1"):
         read("a,1,0\n" * 20_000 + "b\n" + "c,1,0\n" * 50)
+
+
+def test_a_quote_left_open_in_a_long_table_is_found(read):
+    with pytest.raises(FormatError, match="row 1 opens a quote"):
+        read('1,0,"a\n' + "1,0,b\n" * 30_000)
+
+
+def test_one_long_row_does_not_widen_the_others(read):
+    tracemalloc.start()
+    with pytest.raises(FormatError, match="row 1001 ends at column 10001"):
+        read("1,2\n" * 1000 + "1," * 10_000 + "1\n" + "1,2\n" * 50)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 8 * 1000 * 10_000 / 2
 
 
 def test_a_row_longer_than_the_sample_for_the_separator(read):

@@ -26,7 +26,12 @@ def test_marks_for_unknown_give_nan():
     assert np.isnan(values).all()
 
 
+def test_truth_values_are_one_and_zero():
+    values, left = read(["TRUE", "true ", "False"])
+    assert (values.tolist(), len(left)) == ([1, 1, 0], 0)
+
+
 def test_whatever_is_in_doubt_is_left():
     cells = ["-", ".", "1e", "1e+", "1.2.3", "1 2", "e5", "1,5", "N", "nano", "??", "é", "1e999"]
-    cells += ["9007199254740993", "1;2", "1" * 20, "1e" + "0" * 30]
+    cells += ["9007199254740993", "truer", "fals", "1;2", "1" * 20, "1e" + "0" * 30]
     assert read(cells)[1].tolist() == list(range(len(cells)))

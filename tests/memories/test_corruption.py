@@ -75,3 +75,10 @@ def test_one_flat_pattern_loses_scattered_entries():
 def test_bad_arguments_are_named(patterns, options, message):
     with pytest.raises(ValueError, match=message):
         hf.corrupt(patterns, **options)
+
+
+@pytest.mark.parametrize("shape", [(3000, 100), (3, 200_000)])
+def test_every_pattern_of_a_large_batch_gets_its_exact_share(shape):
+    flipped = hf.corrupt(np.zeros(shape, bool), flips=0.1)
+    assert set(flipped.sum(axis=1)) == {shape[1] // 10}
+    assert len(np.unique(np.packbits(flipped, axis=1), axis=0)) == shape[0]

@@ -1,5 +1,6 @@
 """Running one command, and turning whatever stops it into a line and an exit status."""
 
+import errno
 import io
 import logging
 import os
@@ -20,6 +21,8 @@ MISTAKE = 2
 INTERRUPTED = 130
 BROKEN_PIPE = 141
 
+_DISK_FULL = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Run the command line, `sys.argv[1:]` by default, and return its exit status.
@@ -34,16 +37,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
         with _notices(), show_progress() if sys.stderr.isatty() else nullcontext():
             command = typer.main.get_command(_application(words[0]))
             status = command.main(words, prog_name="hopfield", standalone_mode=False)
-            sys.stdout.flush()
+            print(end="", flush=True)
     except KeyboardInterrupt:
         return INTERRUPTED
     except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # Python flushes at exit.
+        _drop_unwritten_output()
         return BROKEN_PIPE
     except (typer.TyperException, ValueError, OSError, MemoryError, ModuleNotFoundError) as error:
         note(f"error: {_explain(error)}")
+        _drop_unwritten_output()
         return MISTAKE
     return status or 0
+
+
+def _drop_unwritten_output() -> None:
+    """Keep Python from failing on a full or closed standard output again, as it exits."""
+    try:
+        print(end="", flush=True)
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _application(first_word: str) -> typer.Typer:
@@ -83,6 +95,8 @@ def _options(
 def _explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.filename and error.strerror:
         return f"{error.filename}: {error.strerror}"
+    if isinstance(error, OSError) and error.errno in _DISK_FULL:  # Our own files have names.
+        return f"{error.strerror}, for the output or for compiled code (see NUMBA_CACHE_DIR)"
     if isinstance(error, MemoryError):
         return f"out of memory. {error}"
     if isinstance(error, typer.TyperException):

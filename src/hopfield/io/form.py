@@ -3,15 +3,19 @@
 import math
 import warnings
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 
 from hopfield import io
-from hopfield.arguments import Array
+from hopfield.arguments import Array, number, whole_number
 from hopfield.errors import FormatError
 from hopfield.io.sources import Source
 
 PIXEL_LEVELS = (0, 255)
+
+_MOST_PIXELS = 2**27
+_REMEMBERED = ("size", "threshold", "columns", "images", "transparent")
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,38 @@ class Form:
     """Those images had transparent backgrounds, so that transparency does not mean unknown."""
     levels: tuple[float, float] = PIXEL_LEVELS
     """The values that stand for black and white."""
+
+    def remembered(self) -> dict[str, Any]:
+        """Return, for a memory's metadata, what its patterns do not show themselves."""
+        return {name: getattr(self, name) for name in _REMEMBERED}
+
+    @classmethod
+    def restore(cls, shape: tuple[int, ...], saved: Any) -> "Form":
+        """Undo `remembered`, trusting nothing: `saved` may come from a file."""
+        try:
+            size, threshold, columns, images, transparent = map(dict(saved).get, _REMEMBERED)
+            if columns is not None and [*map(type, columns)] != [str] * len(columns):
+                raise ValueError("a heading is not text")
+            return cls(
+                shape,
+                size=None if size is None else checked_size(size),
+                threshold=None if threshold is None else number("threshold", threshold),
+                columns=None if columns is None else list(columns),
+                images=bool(images),
+                transparent=bool(transparent),
+            )
+        except (OverflowError, TypeError, ValueError) as error:
+            raise FormatError(f"the memory's record of its files is not valid ({error})") from error
+
+
+def checked_size(size: tuple[int, int]) -> tuple[int, int]:
+    """Return `size` if it is a width and a height to which images may be scaled."""
+    if np.shape(size) != (2,):
+        raise ValueError(f"size is {size!r}; expected (width, height)")
+    width, height = (whole_number("each side of size", side) for side in size)
+    if width * height > _MOST_PIXELS:
+        raise ValueError(f"size is {width}x{height}; the limit is {_MOST_PIXELS:,} pixels")
+    return width, height
 
 
 def is_color(shape: tuple[int, ...]) -> bool:

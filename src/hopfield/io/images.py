@@ -1,6 +1,7 @@
 """Pictures as arrays from 0 (black) to 255 (white), the same however they were saved."""
 
 import warnings
+from io import BytesIO
 from typing import BinaryIO, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from hopfield.io.atomic import FilePath, replacing
 
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
 _LOSSY_FORMATS = {"JPEG", "MPO", "WEBP"}
+_SMALL_BYTES = 2**14  # In a smaller file, Pillow's seeks cost as much as decoding.
 _SIXTEEN_BIT = 257  # 65535 / 255
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _HOLES_KEY = "hopfield-unknown"  # A PNG text key: the transparent pixels are holes, not paper.
@@ -33,9 +35,13 @@ def read_image(path: FilePath, size: tuple[int, int] | None = None, holes: bool 
     Transparent pixels are paper, or with `holes` they are unknown (NaN). Around ink of a single
     color they are always paper, and in a file from `write_image` they are always unknown.
     """
-    with open(path, "rb") as file:  # noqa: PTH123 (a Path costs a tenth of a small PNG)
+    with open(path, "rb", _SMALL_BYTES) as file:  # noqa: PTH123 (a Path costs a tenth of a small PNG)
         try:
-            image = _upright(file, path)
+            start = file.read(_SMALL_BYTES)
+            small = len(start) < _SMALL_BYTES
+            if size and not small and (photo := _shrunk_photo(file, size)) is not None:
+                return Picture(photo, deep=False, transparent=False)
+            image = _upright(BytesIO(start) if small else file, path)
             pixels, alpha = _pixels(image), _alpha(image)
         except UnidentifiedImageError as error:
             expected = ", ".join(_FORMATS)
@@ -91,6 +97,16 @@ def _upright(file: BinaryIO, path: FilePath) -> Image.Image:
     if "exif" in image.info and image.getexif().get(ExifTags.Base.Orientation, 1) != 1:
         ImageOps.exif_transpose(image, in_place=True)
     return image
+
+
+def _shrunk_photo(file: BinaryIO, size: tuple[int, int]) -> Array | None:
+    """Decode a color JPEG no finer than `size` needs. A gray one may be a drawing: return None."""
+    image = Image.open(file, formats=_FORMATS)
+    if image.mode != "RGB" or not image.draft("RGB", (2 * max(size),) * 2):
+        return None
+    ImageOps.exif_transpose(image, in_place=True)
+    pixels = np.asarray(image.resize(size, Image.Resampling.BOX))
+    return None if _is_colorless(pixels, tolerance=3) else pixels
 
 
 def _pixels(image: Image.Image) -> Array:

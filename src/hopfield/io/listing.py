@@ -21,12 +21,17 @@ _KINDS: dict[Kind, re.Pattern[str]] = {
     "npy": re.compile(r"\.npy$"),
     "idx": re.compile(r"(\.idx\d?|[-.]idx\d-\w+|-ubyte)(\.gz)?$"),
 }
+OTHER_FORMATS = (".npz", ".xlsx", ".xls", ".ods", ".json", ".parquet", ".pdf", ".zip")
+"""Endings that are likely to be tried, and that mean neither a table nor a folder."""
 
 
 def kind_of(path: Path) -> Kind | None:
     """Return the kind of pattern file that the name of `path` announces, if any."""
     name = path.name.lower()
-    return next((kind for kind, ending in _KINDS.items() if ending.search(name)), None)
+    for kind, ending in _KINDS.items():
+        if ending.search(name):
+            return kind
+    return None
 
 
 def list_files(paths: FilePaths) -> list[Path]:
@@ -61,7 +66,7 @@ def output_paths(files: Sequence[Path], output: FilePath) -> list[Path]:
     """
     output = Path(output)
     if output.is_dir() or kind_of(output) is None:
-        if output.exists() and not output.is_dir():
+        if not output.is_dir() and (output.exists() or output.suffix.lower() in OTHER_FORMATS):
             raise ValueError(f"{output} is neither a folder nor a .png, .csv, .npy or IDX file")
         return [output / name for name in _distinct([_output_name(file) for file in files])]
     if kind_of(output) == "image":

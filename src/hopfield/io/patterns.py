@@ -2,6 +2,7 @@
 
 import warnings
 from dataclasses import dataclass, replace
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -9,15 +10,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from hopfield import progress
-from hopfield.arguments import Array, check_allocation, number, whole_number
+from hopfield.arguments import Array, check_allocation, number
 from hopfield.errors import FormatError
-from hopfield.io.form import PIXEL_LEVELS, Form, cut, fit, is_color, match_columns, mismatch
+from hopfield.io.form import (
+    PIXEL_LEVELS,
+    Form,
+    checked_size,
+    cut,
+    fit,
+    is_color,
+    match_columns,
+    mismatch,
+)
 from hopfield.io.listing import FilePaths, list_files
 from hopfield.io.sources import Reading, Source, read_source
 from hopfield.kernels.threads import spread
 
 _THREADED_BYTES = 2**13  # Smaller files are decoded faster than threads trade the GIL.
-_MOST_PIXELS = 2**27
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,7 +79,7 @@ def read_patterns(
     """
     form = like or Form()
     if size is not None:
-        form = replace(form, size=_checked_size(size))
+        form = replace(form, size=checked_size(size))
     if threshold is not None:
         form = replace(form, threshold=number("threshold", threshold))
     paths = list_files(files)
@@ -97,17 +106,8 @@ def read_patterns(
     if form.threshold is not None:
         sides = form.values or _sides(PIXEL_LEVELS if form.images else values, form.threshold)
         values, form = cut(values, form.threshold, sides), replace(form, values=sides)
-    names = [label for source in sources for label in source.labels()]
+    names = list(chain.from_iterable(source.labels() for source in sources))
     return Patterns(np.require(values, requirements=["C", "W"]), names, sources, form)
-
-
-def _checked_size(size: tuple[int, int]) -> tuple[int, int]:
-    if np.shape(size) != (2,):
-        raise ValueError(f"size is {size!r}; expected (width, height)")
-    width, height = (whole_number("each side of size", side) for side in size)
-    if width * height > _MOST_PIXELS:
-        raise ValueError(f"size is {width}x{height}; the limit is {_MOST_PIXELS:,} pixels")
-    return width, height
 
 
 def _read_all(paths: list[Path], reading: Reading) -> list[tuple[Source, Array]]:

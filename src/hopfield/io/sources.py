@@ -9,7 +9,7 @@ from hopfield import io
 from hopfield.arguments import Array
 from hopfield.errors import FormatError
 from hopfield.io import arrays
-from hopfield.io.listing import Kind, kind_of
+from hopfield.io.listing import OTHER_FORMATS, Kind, kind_of
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,10 @@ class Reading:
 
 def read_source(path: Path, reading: Reading) -> tuple[Source, Array]:
     """Return a file's description and its patterns, of shape (count, ...)."""
-    if path.suffix.lower() in (".npz", ".xlsx", ".xls", ".ods"):
+    kind = kind_of(path)
+    if kind is None and path.suffix.lower() in OTHER_FORMATS:
         raise FormatError(f"{path} is not a pattern file; expected an image, CSV, TSV, .npy or IDX")
-    return _READERS[kind_of(path) or "table"](path, reading)
+    return _READERS[kind or "table"](path, reading)
 
 
 # The names of `io` load on first use, so reading images pays nothing for the table libraries.

@@ -6,9 +6,11 @@ import re
 import string
 import unicodedata
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import chain, compress, count
+from itertools import chain, compress, count, repeat
+from operator import contains
 from typing import Literal, NamedTuple
 
 import clevercsv
@@ -98,22 +100,37 @@ def split_rows(lines: list[str], delimiter: str) -> Rows:
     if delimiter == " ":
         texts = [SEPARATOR.join(line.split()) for line in lines]
         separators = [SEPARATOR] * len(lines)
-    stop = 0
-    for start in [place for place, line in enumerate(lines) if '"' in line]:
-        if start >= stop:
-            rest = (" " + lines[later] for later in range(start + 1, len(lines)))
-            quoted = chain([lines[start]], rest)
-            reader = csv.reader(quoted, delimiter=delimiter, skipinitialspace=True)
-            row, stop = SEPARATOR.join(next(reader)), start + reader.line_num
-            texts[start:stop] = [row] + [""] * (reader.line_num - 1)
-            separators[start] = SEPARATOR
-    blank = _SPACES + delimiter + SEPARATOR
-    filled = [bool(text.lstrip(blank)) for text in texts]
+    quoted = list(compress(count(), map(contains, lines, repeat('"'))))
+    for place, text in _unquoted(lines, quoted, delimiter):
+        texts[place], separators[place] = text, SEPARATOR
+    filled = list(map(str.lstrip, texts, repeat(_SPACES + delimiter + SEPARATOR)))
     return Rows(
         list(compress(count(1), filled)),
         list(compress(texts, filled)),
         "".join(compress(separators, filled)),
     )
+
+
+def _unquoted(lines: list[str], quoted: list[int], delimiter: str) -> Iterable[tuple[int, str]]:
+    """Return the new text of the `quoted` lines, and blanks for those that a cell runs on into."""
+
+    def rows_of(part: Iterable[str]) -> Iterator[str]:
+        return map(SEPARATOR.join, csv.reader(part, delimiter=delimiter, skipinitialspace=True))
+
+    with suppress(csv.Error):
+        rows = list(rows_of([*(lines[place] for place in quoted), ""]))
+        if len(rows) > len(quoted):  # No row took the next line, so each closes its own quotes.
+            return zip(quoted, rows, strict=False)
+    texts: dict[int, str] = {}
+    for start in (place for place in quoted if place not in texts):
+        later = iter(range(start + 1, len(lines) + 1))
+        rest = (" " + "".join(lines[place : place + 1]) for place in later)
+        with suppress(csv.Error):  # The cell outgrew the reader's limit.
+            texts[start] = next(rows_of(chain([lines[start]], rest)))
+        if start not in texts or (stop := next(later, None)) is None:
+            raise ValueError(f"row {start + 1} opens a quote that is not closed")
+        texts.update(dict.fromkeys(range(start + 1, stop), ""))
+    return texts.items()
 
 
 @lru_cache(maxsize=2**12)

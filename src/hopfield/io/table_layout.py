@@ -1,8 +1,9 @@
 """Finding where a table's header, names and numbers are, from its first rows."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import islice, pairwise, zip_longest
 
 from hopfield.io.table_cells import is_quantity, kind, read_number
 
@@ -36,11 +37,18 @@ def find_layout(rows: list[Cells], header: bool | None, labels: str | None) -> L
     if not body:
         raise ValueError("it holds no numbers; expected a table with numbers in its rows")
     width = Counter(map(len, reversed(body))).most_common(1)[0][0]
-    columns = list(zip_longest(*body, fillvalue=""))[:width]
+    columns = list(islice(zip_longest(*body, fillvalue=""), width))
     numeric = [place for place, cells in enumerate(columns) if _is_numeric(cells, place)]
     if labels and labels.isdecimal():
         numeric = [place for place in numeric if place != int(labels) - 1]
+    if len(numeric) == 1 and _are_bit_strings(columns[numeric[0]]):
+        raise ValueError(
+            f"{columns[numeric[0]][0][:40]!r} is several bits in one cell; "
+            "expected commas or spaces between them"
+        )
 
+    if header is not False and _lacks_first_heading(rows, columns, numeric):
+        rows = [["", *rows[0]], *rows[1:]]
     start, headings = _find_start(rows, numeric, width, header)
     if headings:
         headings = [headings[0].removeprefix("# "), *headings[1:]]
@@ -67,6 +75,27 @@ def _filled_width(row: Cells) -> int:
 
 def _is_remark(row: Cells) -> bool:
     return row[0] == "#" or row[0].startswith("# ")
+
+
+def _are_bit_strings(cells: tuple[str, ...]) -> bool:
+    bits = re.compile(f"[01]{{{max(len(cells[0]), 4)}}}")
+    return len(set(cells)) > 1 and all(map(bits.fullmatch, cells))
+
+
+def _lacks_first_heading(
+    rows: list[Cells], columns: list[tuple[str, ...]], numeric: list[int]
+) -> bool:
+    """Is the first row a header as R writes it, with no cell above the rows' names or numbers?"""
+    top = rows[0]
+    return (
+        1 < len(top) == len(columns) - 1
+        and all(columns[-1])
+        and (0 not in numeric or (columns[0][0] == "1" and _counts_up(list(columns[0]))))
+        and all(kind(cell) == "text" for cell in top)
+        and not _is_remark(top)
+        and top[0].casefold() not in _NAME_HEADINGS + _NUMBERING_HEADINGS
+        and "number" in map(kind, rows[1])
+    )
 
 
 def _is_numeric(cells: tuple[str, ...], place: int) -> bool:
@@ -99,9 +128,10 @@ def _find_start(
     rows: list[Cells], numeric: list[int], width: int, header: bool | None
 ) -> tuple[int, Cells | None]:
     """Return the first row of data, and the header above it if there is one."""
+    places = set(numeric)
 
     def values(row: Cells) -> Cells:
-        return [row[place] for place in numeric if place < len(row) and row[place]]
+        return [cell for place, cell in enumerate(row) if cell and place in places]
 
     def is_prose(row: Cells) -> bool:
         kinds = Counter(map(kind, values(row)))
@@ -158,6 +188,6 @@ def _is_numeric_header(row: Cells, values: list[Cells]) -> bool:
 def _counts_up(cells: Cells) -> bool:
     return (
         len(cells) > 1
-        and all(map(str.isdecimal, cells))
+        and all(cell.isdecimal() and len(cell) < 20 for cell in cells)
         and all(int(after) - int(before) == 1 for before, after in pairwise(cells))
     )

@@ -10,6 +10,8 @@ from hopfield.io.atomic import FilePath, replacing
 from hopfield.io.table_cells import guarded, kind
 from hopfield.io.tables import Table
 
+_BLOCK_CELLS = 2**16
+
 
 def write_table(path: FilePath, table: Table) -> None:
     """Write `table` in its own dialect, names first, so that `read_table` gives it back."""
@@ -23,15 +25,21 @@ def write_table(path: FilePath, table: Table) -> None:
         writer = csv.writer(stream, delimiter=table.delimiter, lineterminator="\n")
         if columns:
             writer.writerow(map(guarded, [table.name_heading] * bool(table.names) + columns))
-        for place, row in enumerate(table.values):
-            name = [guarded(table.names[place])] if table.names else []
-            writer.writerow(name + _written(row, table.decimal))
+        step = max(1, _BLOCK_CELLS // table.values.shape[1])
+        for start in range(0, len(table.values), step):
+            block = slice(start, start + step)
+            rows = _written(table.values[block], table.decimal)
+            if table.names:
+                pairs = zip(table.names[block], rows, strict=True)
+                rows = [[guarded(name), *row] for name, row in pairs]
+            writer.writerows(rows)
         stream.detach()
 
 
-def _written(row: Array, decimal: str) -> list[str]:
-    if row.dtype.kind in "biu":
-        return list(map(str, (row + 0).tolist()))
+def _written(values: Array, decimal: str) -> list[list[str]]:
+    distinct, places = np.unique(values + 0, return_inverse=True)  # Patterns repeat their values.
     # A float32 must not gain digits by passing through a Python float.
-    numbers = map(str, row.tolist() if row.dtype == np.float64 else row)
-    return [text.removesuffix(".0").replace("nan", "NA").replace(".", decimal) for text in numbers]
+    numbers = map(str, distinct.tolist() if distinct.dtype == np.float64 else distinct)
+    texts = [text.removesuffix(".0").replace("nan", "NA").replace(".", decimal) for text in numbers]
+    rows: list[list[str]] = np.array(texts, object)[places.reshape(values.shape)].tolist()
+    return rows

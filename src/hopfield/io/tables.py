@@ -1,6 +1,5 @@
 """Tables of numbers as people save them: any separator, titles, a header or none, names."""
 
-import csv
 import re
 import warnings
 from collections.abc import Iterator
@@ -30,6 +29,7 @@ from hopfield.io.text import read_text
 from hopfield.kernels.threads import slices, spread
 
 _SAMPLE_CELLS, _SAMPLE_ROWS = 8000, 12
+_MOST_TITLES = 1000
 _BLOCK_CELLS = 2**18
 _COMPILED_CELLS = 2**15  # A smaller table is read before Numba would have loaded.
 _TOTALS = {"total", "totals", "grand total", "sum"}
@@ -92,7 +92,7 @@ def read_table(
             raise ValueError("it holds a header and no rows")
         decimal = _find_decimal(rows, layout, delimiter)
         values = _read_values(rows, layout, decimal)
-    except (ValueError, csv.Error, clevercsv.Error) as error:
+    except (ValueError, clevercsv.Error) as error:
         raise FormatError(f"{path}: {error}") from error
 
     headings = layout.headings or [""] * layout.width
@@ -123,7 +123,9 @@ def read_table(
 
 def _sample(rows: Rows) -> Rows:
     width = rows[-1].width if rows else 1
-    titles = next((n for n, row in enumerate(rows) if 2 * row.width > width), 0)
+    titles = next(
+        (n for n, row in enumerate(islice(rows, _MOST_TITLES)) if 2 * row.width > width), 0
+    )
     return rows.part(slice(titles + max(_SAMPLE_ROWS, _SAMPLE_CELLS // width)))
 
 
@@ -136,7 +138,8 @@ def _evened(row: Row, layout: Layout) -> list[str]:
     cells = row.cells
     if len(cells) < layout.least_width or any(cells[layout.width :]):
         raise ValueError(
-            f"row {row.line} ends at column {len(cells)}; expected {layout.least_width}"
+            f"row {row.line} ends at column {len(cells)}; expected {layout.least_width} "
+            f"(it starts with {cells[0][:40]!r})"
         )
     return cells[: layout.width] + [""] * (layout.width - len(cells))
 

@@ -12,8 +12,9 @@ from hopfield.kernels.simd import item, lane, load, lowest_bit, reinterpret, to_
 
 _MOST_EXPONENT = 100
 _MOST_DIGITS = 19  # What 64 bits hold.
-_NEWLINE, _SPACE, _PLUS, _MINUS, _ZERO, _QUESTION, _A, _E, _N = b"\n +-0?aen"
-_LOWER_CASE = 32
+_NEWLINE, _SPACE, _PLUS, _MINUS, _ZERO, _QUESTION, _E = b"\n +-0?e"
+_FALSE, _TRUE, _NA, _NAN = (int.from_bytes(word, "little") for word in b"false true na nan".split())
+_LOWER_CASE, _LOWER_CASES = 0x20, 0x2020202020
 _WORD = 8
 _SCALES = 10 ** np.arange(_WORD + 1, dtype=np.uint64)
 
@@ -28,7 +29,7 @@ def read_decimals(
         separators: For each line, the ASCII character between its cells.
         mark: The decimal mark.
         targets: For each cell that a line must have, its column in `values`, or -1 to skip it.
-        values: An empty cell, `?`, `NA` and `NaN` give NaN.
+        values: An empty cell, `?`, `NA` and `NaN` give NaN, and `TRUE` and `FALSE` 1 and 0.
     """
     padding = "\n" * _WORD  # Digits are loaded a word at a time.
     text = np.frombuffer("\n".join([*lines, padding]).encode(errors="replace"), np.uint8)
@@ -66,7 +67,9 @@ def _read(
             else:
                 at = _past_spaces(text, at)
                 values[row, targets[cell]], stop = _number(text, at, own_mark, powers)
-                at = _past_spaces(text, stop if stop > at else _past_unknown(text, at))
+                if stop == at:
+                    values[row, targets[cell]], stop = _word(text, at)
+                at = _past_spaces(text, stop)
             if _byte(text, at) != (separator if cell < len(targets) - 1 else _NEWLINE):
                 plain[row] = False
                 while _byte(text, at) != _NEWLINE:
@@ -89,10 +92,16 @@ def _past_spaces(text: Array, at: int) -> int:
 
 
 @inline
-def _past_unknown(text: Array, at: int) -> int:
-    if _byte(text, at) | _LOWER_CASE == _N and _byte(text, at + 1) | _LOWER_CASE == _A:
-        return at + 2 + (_byte(text, at + 2) | _LOWER_CASE == _N)
-    return at + (_byte(text, at) == _QUESTION)
+def _word(text: Array, at: int) -> tuple[float, int]:
+    """Return the value of the word at `at` and where it stops, or NaN and `at` if it is none."""
+    letters = np.int64(lane(reinterpret(load(text, at, _WORD), np.uint64), 0)) | _LOWER_CASES
+    if letters & 0xFFFFFFFFFF == _FALSE:
+        return 0.0, at + 5
+    if letters & 0xFFFFFFFF == _TRUE:
+        return 1.0, at + 4
+    if letters & 0xFFFF == _NA:
+        return np.nan, at + 2 + (letters & 0xFFFFFF == _NAN)
+    return np.nan, at + (_byte(text, at) == _QUESTION)
 
 
 @inline

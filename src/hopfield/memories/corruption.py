@@ -10,6 +10,9 @@ from hopfield.io.form import is_color
 
 SIDES = ("bottom", "top", "left", "right", "random")
 
+_BLOCK_ENTRIES = 2**18  # Working copies are floats, eight times the size of pixels.
+_MANY = 256  # So many short patterns are drawn for at once, not one by one.
+
 
 def corrupt(
     patterns: ArrayLike,
@@ -49,26 +52,27 @@ def corrupt(
     random = generator(seed)
     batch = np.array(original, ndmin=2)
     low, high = _range(batch, values)
-    two_valued = bool(((batch == low) | (batch == high) | np.isnan(batch)).all())
     grid = batch.shape[:-1] if is_color(batch.shape[1:]) else batch.shape
-    if two_valued:
-        flips = number("flips and noise together", flips + noise, 0, 1)
-        if flips:
-            chosen = _scattered(grid, flips, random)
-            old = batch[chosen]
-            batch[chosen] = np.where(old == low, high, np.where(old == high, low, old))
-    elif flips or noise:
+    step = max(1, _BLOCK_ENTRIES // batch[0].size)
+    blocks = [batch[start : start + step] for start in range(0, len(batch), step)]
+    if all(((part == low) | (part == high) | np.isnan(part)).all() for part in blocks):
+        flips, noise = number("flips and noise together", flips + noise, 0, 1), 0
+        mirror = _swapped
+    else:
+        mirror = _mirrored
         if values is None and batch.ndim == 2 and len(batch) > 1:
             low, high = np.fmin.reduce(batch).astype(float), np.fmax.reduce(batch).astype(float)
-        changed = batch.astype(np.float64)
-        if flips:
-            chosen = _scattered(grid, flips, random)
-            changed[chosen] = (low + high - changed)[chosen]
-        if noise:
-            changed += random.standard_normal(batch.shape) * (noise * (high - low))
-        if batch.dtype.kind != "f":
-            changed = changed.clip(low, high).round()
-        batch = changed.astype(batch.dtype)
+    for part in blocks if flips else ():
+        chosen = _scattered((len(part), *grid[1:]), flips, random)
+        ends = (
+            np.broadcast_to(end, part.shape)[chosen] if end.ndim else end for end in (low, high)
+        )
+        part[chosen] = mirror(part[chosen], *ends)
+    for part in blocks if noise else ():
+        noisy = random.standard_normal(part.shape)
+        noisy *= noise * (high - low)
+        noisy += part
+        part[:] = noisy if part.dtype.kind == "f" else noisy.clip(low, high, noisy).round(out=noisy)
     if occlude:
         if not blank:
             batch = batch.astype(np.result_type(batch, np.float32), copy=False)
@@ -97,11 +101,26 @@ def _range(batch: Array, values: tuple[float, float] | None) -> tuple[Array, Arr
     return np.asarray(low, float), np.asarray(high, float)
 
 
+def _swapped(part: Array, low: Array, high: Array) -> Array:
+    """Exchange two values exactly, which `_mirrored` does only to rounding."""
+    off, on = low.astype(part.dtype), high.astype(part.dtype)
+    return np.where(part == off, on, np.where(part == on, off, part))
+
+
+def _mirrored(part: Array, low: Array, high: Array) -> Array:
+    mirrored: Array = low + high - part
+    return mirrored if part.dtype.kind == "f" else mirrored.clip(low, high)
+
+
 def _scattered(grid: tuple[int, ...], share: float, random: np.random.Generator) -> Array:
     """Choose exactly `share` of the places of each pattern."""
     places = math.prod(grid[1:])
-    chosen = np.zeros((grid[0], places), bool)
     count = round(share * places)
+    if count and grid[0] > _MANY and places < _BLOCK_ENTRIES // _MANY:
+        keys = random.random((grid[0], places))
+        least: Array = keys <= np.partition(keys, count - 1)[:, count - 1, None]
+        return least.reshape(grid)
+    chosen = np.zeros((grid[0], places), bool)
     for row in chosen:
         row[random.choice(places, count, replace=False, shuffle=False)] = True
     return chosen.reshape(grid)

@@ -38,7 +38,8 @@ class TwoValued(Coding):
     def values(self) -> tuple[float, float]:
         """Off and on, with a stand-in for one that has not been seen."""
         low, high = self.low or 0.0, 1.0 if self.high is None else self.high
-        return (int(low), int(high)) if low.is_integer() and high.is_integer() else (low, high)
+        whole = low.is_integer() and high.is_integer() and max(abs(low), abs(high)) < 2**63
+        return (int(low), int(high)) if whole else (low, high)
 
     @cached_property
     def _spelling(self) -> Array:
