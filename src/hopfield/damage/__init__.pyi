@@ -1,0 +1,13 @@
+from .connections import add_noise as add_noise
+from .connections import prune as prune
+from .connections import quantize as quantize
+from .neurons import RepairWarning as RepairWarning
+from .neurons import kill as kill
+from .record import is_whole as is_whole
+from .record import killed as killed
+from .remains import BeyondRepairError as BeyondRepairError
+from .reminders import StrangerError as StrangerError
+from .reminders import choose_reminders as choose_reminders
+from .repairs import reminders_needed as reminders_needed
+from .repairs import repair as repair
+from .repairs import salvage as salvage
