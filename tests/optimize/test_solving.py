@@ -134,6 +134,16 @@ def test_seed_and_sweeps_give_one_answer_anywhere(glass, method):
     assert (answers[0] != solve(glass, method=method, sweeps=9, seed=6).answer).any()
 
 
+def test_the_workers_start_is_not_counted(counting):
+    def start():
+        counting.time += 30
+
+    with ThreadPoolExecutor(1, initializer=start) as pool:
+        solution = solve(counting, seconds=10, searches=1, executor=pool, sweep=0.05)
+    assert solution.seconds == pytest.approx(10, rel=0.1)
+    assert counting.time == pytest.approx(40, abs=1)
+
+
 def test_a_dask_client_runs_searches(glass):
     distributed = pytest.importorskip("distributed")
     local = solve(glass, sweeps=200, seed=0)

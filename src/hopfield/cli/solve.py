@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 import hopfield as hf
+from hopfield.cli.cluster import Scheduler, Workers, dask_client, executor_of
 from hopfield.cli.options import Force, Json, Seed, check_outputs
 from hopfield.cli.printing import note, print_json, print_table, say
 from hopfield.optimize.reading import READERS
@@ -42,6 +43,8 @@ def solve(
     plot: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Draw the convergence and the answer.")
     ] = None,
+    scheduler: Scheduler = None,
+    workers: Workers = None,
     force: Force = False,
 ) -> None:
     """Solve an optimization problem from a file.
@@ -54,9 +57,18 @@ def solve(
         hf.plot.check_format(plot)
     kind = kind.lower()
     problem = hf.optimize.read(file, kind)
-    solution = hf.optimize.solve(
-        problem, method=method, seconds=seconds, sweeps=sweeps, target=target, seed=seed
-    )
+    with dask_client(scheduler, workers) as client:
+        solution = hf.optimize.solve(
+            problem,
+            method=method,
+            seconds=seconds,
+            sweeps=sweeps,
+            target=target,
+            seed=seed,
+            # With --sweeps the number of searches is fixed, so that the answer is too.
+            searches=None if client is None or sweeps else sum(client.nthreads().values()),
+            executor=executor_of(client),
+        )
     (_print_json if json else _print_text)(problem, solution)
     if plot:
         _draw(problem, solution, DRAWINGS.get(kind) if solution.feasible else None, plot)

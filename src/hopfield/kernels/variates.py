@@ -28,7 +28,7 @@ STRATA = 1 << _BITS
 _HALF = STRATA + 64  # Each half repeats its start, so that a vector may begin at any entry.
 TABLE_SIZE = 2 * _HALF
 DRAWS_PER_TABLE = 1024
-"""Refilling this often keeps the correlation between lanes within about 0.002."""
+"""Refilling this often keeps the correlation between lanes within about 0.003."""
 
 _SHUFFLE = np.random.default_rng(0).permutation(STRATA).astype(np.uint32) << np.uint32(32 - _BITS)
 

@@ -66,6 +66,10 @@ class Record:
         """Seconds since the job began."""
         return now() - self.began
 
+    def restart_clock(self) -> None:
+        """Count time from now."""
+        self.began = now()
+
     def offer(self, search: int, answer: Array, cost: float) -> Find:
         """Judge an answer, and keep a copy if it is the best of its search."""
         value, feasible = self.job.problem.value(answer), self.job.problem.feasible(answer)

@@ -4,7 +4,7 @@ import inspect
 import math
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor, as_completed
+from concurrent.futures import Executor, as_completed, wait
 from functools import partial
 from typing import Any
 
@@ -177,6 +177,9 @@ def _on_executor(
             for index, seed in enumerate(_seeds(rng, searches), turn * searches)
         ]
         try:
+            if not turn and not seconds:
+                wait(futures)
+                record.restart_clock()
             for future in as_completed(futures):
                 report(record.absorb(future.result()))
                 if record.stopped:
@@ -190,9 +193,12 @@ def _rounds(record: Record) -> Iterator[float]:
     """Time limits for rounds of tasks, each four times the last.
 
     A task reports only when it ends, and cannot be called back. Rounds give an answer early, for
-    Ctrl-C and for targets, and leave little work running after either.
+    Ctrl-C and for targets, and leave little work running after either. The first has no time at
+    all: it lets the workers start, import and compile before the clock does.
     """
     job, length = record.job, FIRST_ROUND_SECONDS
+    if not job.sweeps:
+        yield 0.0
     while not job.sweeps and job.patience == math.inf:
         if job.seconds - record.elapsed() < 4 * length:
             break
