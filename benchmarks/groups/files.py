@@ -20,13 +20,22 @@ def rows(data):
         folder = Path(name)
         yield images(folder / "small", "10,000 PNGs of 28×28", 10_000, (28, 28), ".png")
         yield images(folder / "large", "40 JPEGs of 1,024×768", 40, (768, 1024, 3), ".jpg")
+        yield images(
+            folder / "photos",
+            "8 JPEGs of 4,000×3,000 at 128×96",
+            8,
+            (3000, 4000, 3),
+            ".jpg",
+            (128, 96),
+        )
         yield table(folder / "pixels.csv", "100 MB CSV of whole numbers", 784, "%d", 255)
         yield table(folder / "vectors.csv", "100 MB CSV of decimals", 384, "%.6f", 1)
+        yield table(folder / "narrow.csv", "20 MB CSV of four columns", 4, "%.3f", 1, 20)
         yield from saving(folder)
         yield start_up(folder)
 
 
-def images(folder, what, count, shape, suffix):
+def images(folder, what, count, shape, suffix, size=None):
     @cache
     def made():
         folder.mkdir()
@@ -37,22 +46,26 @@ def images(folder, what, count, shape, suffix):
             os.link(first, folder / f"{number:05}{suffix}")
         return folder
 
+    def plainly(path):
+        image = Image.open(path)
+        return np.asarray(image.resize(size, Image.Resampling.BOX) if size else image)
+
     return Race(
         f"Read {what}",
         "a Pillow loop",
-        lambda: hf.read_patterns(made()).values,
-        lambda: np.stack([np.asarray(Image.open(path)) for path in sorted(made().iterdir())]),
-        np.array_equal,
+        lambda: hf.read_patterns(made(), size=size).values,
+        lambda: np.stack([plainly(path) for path in sorted(made().iterdir())]),
+        lambda ours, theirs: abs(ours.astype(int) - theirs).mean() <= (1 if size else 0),
         repeats=3,
     )
 
 
-def table(path, what, columns, style, scale):
+def table(path, what, columns, style, scale, megabytes=100):
     @cache
     def made():
         np.savetxt(path, np.random.default_rng(0).random((100, columns)) * scale, style, ",")
         block = path.read_bytes()
-        path.write_bytes(block * (10**8 // len(block)))
+        path.write_bytes(block * (megabytes * 10**6 // len(block)))
         return path
 
     return Race(
@@ -101,8 +114,11 @@ def saving(folder):
 def start_up(folder):
     memory, cue = folder / "letters.npz", folder / "cue.png"
 
+    # Both sides keep their bytecode, as an installed package does.
+    bytecode = {"PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": str(folder / "bytecode")}
+
     def python(*words):
-        return subprocess.run([sys.executable, *words], capture_output=True, check=True).stdout
+        return subprocess.check_output([sys.executable, *words], env=os.environ | bytecode)
 
     @cache
     def made():

@@ -131,10 +131,18 @@ def test_an_unreadable_image_is_an_error(tmp_path, length):
         hf.read_patterns(tmp_path)
 
 
-def test_an_image_header_cannot_claim_any_size(tmp_path):
-    (tmp_path / "a.pgm").write_bytes(b"P5 90000 90000 255 ")
-    with pytest.raises(hf.FormatError, match="exceeds limit"):
+@pytest.mark.parametrize("sides", ["90000 90000", "1 80000000"])
+def test_an_image_header_cannot_claim_any_size(tmp_path, sides):
+    (tmp_path / "a.pgm").write_text(f"P5 {sides} 255 ")
+    with pytest.raises(hf.FormatError, match="limit"):
         hf.read_patterns("a.pgm")
+
+
+def test_a_gif_cut_short_after_its_first_frame_is_an_error(tmp_path):
+    whole = (tmp_path / save(DRAWING, "a.gif")).read_bytes()
+    (tmp_path / "a.gif").write_bytes(whole[:-1] + b",\0\0")
+    with pytest.raises(hf.FormatError, match=r"a\.gif cannot be read"):
+        hf.read_patterns("a.gif")
 
 
 def test_mixed_sizes_need_a_size():

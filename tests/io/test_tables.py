@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from hopfield import FormatError
-from hopfield.io import read_table, write_table
+from hopfield.io import read_table, table_body, tables, write_table
 
 NAN = np.nan
 CLEAN = "name,a,b,c\nZoë,1.5,-2,3000\nBo,0.25,4,7\n"
@@ -145,6 +145,22 @@ def test_a_long_table_reads_as_a_short_one(read, mark):
     short, long = read(rows), read(rows * 3000)
     np.testing.assert_array_equal(long.values, np.tile(short.values, (3000, 1)))
     assert long.names == short.names * 3000
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("last", ["", "\n", "7;8,5;9", ";;\n7;8;9\n", "7;1 000;9\n"])
+def test_a_table_read_from_its_bytes_is_the_one_read_by_lines(read, monkeypatch, end, last):
+    monkeypatch.setattr(tables, "_HEAD_BYTES", 100)
+    monkeypatch.setattr(table_body, "_BLOCK_BYTES", 100)
+    rows = "".join(f"{row};?;-{row},25\n" for row in range(200))
+    content = f"A title\n\nx;y;z\n{rows}{last}".replace("\n", end)
+    by_lines = read(content)
+    monkeypatch.setattr(tables, "_LONG_BYTES", 0)
+    parse, sizes = tables._parse, []
+    monkeypatch.setattr(tables, "_parse", lambda *a: sizes.append(len(a[0])) or parse(*a))
+    from_bytes = read(content)
+    np.testing.assert_equal(vars(from_bytes), vars(by_lines))
+    assert (len(content) in sizes) == last.endswith("9\n")
 
 
 def test_quoted_decimal_commas_do_not_join_plain_cells(read):

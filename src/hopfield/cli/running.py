@@ -98,7 +98,7 @@ def _explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.errno in _DISK_FULL:  # Our own files have names.
         return f"{error.strerror}, for the output or for compiled code (see NUMBA_CACHE_DIR)"
     if isinstance(error, MemoryError):
-        return f"out of memory. {error}"
+        return f"out of memory. {error}".rstrip(". ")
     if isinstance(error, typer.TyperException):
         return " ".join(error.format_message().split())
     return str(error)
@@ -114,6 +114,7 @@ def _notices() -> Iterator[None]:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", UserWarning)
+            warnings.filterwarnings("ignore", "Image size")  # Pillow's, for 100-megapixel photos.
             warnings.showwarning = lambda message, *place, **more: note(f"warning: {message}")
             yield
     finally:

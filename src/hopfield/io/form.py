@@ -89,6 +89,8 @@ def mismatch(source: Source, shape: tuple[int, ...], owner: object) -> FormatErr
 def fit(source: Source, batch: Array, form: Form, owner: object) -> Array:
     """Return the patterns of one file in the shape and the levels of `form`."""
     assert form.shape is not None
+    if source.shape == form.shape and form.levels == PIXEL_LEVELS:
+        return batch
     if source.kind == "image":
         if batch.ndim == 3 and is_color(form.shape):
             batch = np.broadcast_to(batch[..., None], (*batch.shape, 3))

@@ -1,5 +1,6 @@
 """Pictures as arrays from 0 (black) to 255 (white), the same however they were saved."""
 
+import struct
 import warnings
 from io import BytesIO
 from typing import BinaryIO, NamedTuple
@@ -14,6 +15,18 @@ from hopfield.io.atomic import FilePath, replacing
 
 _FORMATS = ("PNG", "JPEG", "BMP", "GIF", "PPM", "TIFF", "WEBP")
 _LOSSY_FORMATS = {"JPEG", "MPO", "WEBP"}
+_MOST_SIDE = 2**20
+# What Pillow's decoders raise on damaged files.
+_DAMAGE = (
+    Image.DecompressionBombError,
+    struct.error,
+    EOFError,
+    LookupError,
+    OSError,
+    SyntaxError,
+    TypeError,
+    ValueError,
+)
 _SMALL_BYTES = 2**14  # In a smaller file, Pillow's seeks cost as much as decoding.
 _SIXTEEN_BIT = 257  # 65535 / 255
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
@@ -46,7 +59,7 @@ def read_image(path: FilePath, size: tuple[int, int] | None = None, holes: bool 
         except UnidentifiedImageError as error:
             expected = ", ".join(_FORMATS)
             raise FormatError(f"{path} is not a readable image; expected {expected}") from error
-        except (Image.DecompressionBombError, EOFError, OSError, SyntaxError, ValueError) as error:
+        except _DAMAGE as error:
             raise FormatError(f"{path} cannot be read as an image ({error})") from error
     deep, lossy = pixels.dtype != np.uint8, image.format in _LOSSY_FORMATS
     unknown = None
@@ -91,6 +104,10 @@ def brightness(pixels: Array) -> Array:
 
 def _upright(file: BinaryIO, path: FilePath) -> Image.Image:
     image = Image.open(file, formats=_FORMATS)
+    if max(image.size) > _MOST_SIDE:
+        raise ValueError(
+            f"it has a side of {max(image.size):,} pixels; the limit is {_MOST_SIDE:,}"
+        )
     if image.format != "MPO" and getattr(image, "is_animated", False):
         warnings.warn(f"{path} has several frames; only the first is read", stacklevel=3)
     image.load()
@@ -110,6 +127,8 @@ def _shrunk_photo(file: BinaryIO, size: tuple[int, int]) -> Array | None:
 
 
 def _pixels(image: Image.Image) -> Array:
+    if image.mode in ("L", "RGB"):
+        return np.asarray(image)
     if image.mode == "F":
         pixels = np.asarray(image)
         return pixels * 255 if np.nanmax(pixels) <= 1 else pixels
@@ -117,8 +136,7 @@ def _pixels(image: Image.Image) -> Array:
         return _from_sixteen_bits(np.asarray(image))
     if image.mode == "P" and image.has_transparency_data:
         image = image.convert("RGBA")
-    mode = "L" if image.mode in ("1", "L", "LA") else "RGB"
-    return np.asarray(image if image.mode == mode else image.convert(mode))
+    return np.asarray(image.convert("L" if image.mode in ("1", "LA") else "RGB"))
 
 
 def _from_sixteen_bits(pixels: Array) -> Array:
@@ -149,6 +167,10 @@ def _on_paper(pixels: Array, alpha: Array) -> tuple[Array, bool]:
 
 
 def _is_colorless(pixels: Array, tolerance: int) -> bool:
+    first, second, third = pixels[0, 0].tolist()
+    if max(abs(first - second), abs(third - second)) > tolerance:
+        return False
+
     def holds_for(part: Array) -> bool:
         green = part[..., 1].astype(np.int16)
         return all(abs(part[..., channel] - green).max() <= tolerance for channel in (0, 2))

@@ -12,7 +12,7 @@ from hopfield.io import arrays
 from hopfield.io.listing import OTHER_FORMATS, Kind, kind_of
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Source:
     """A file that patterns were read from, and how to write others like it."""
 

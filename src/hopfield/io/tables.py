@@ -3,8 +3,10 @@
 import re
 import warnings
 from collections.abc import Iterator
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from itertools import islice
+from pathlib import Path
 
 import clevercsv
 import numpy as np
@@ -13,6 +15,7 @@ from hopfield import progress
 from hopfield.arguments import Array, check_allocation
 from hopfield.errors import FormatError
 from hopfield.io.atomic import FilePath
+from hopfield.io.table_body import read_body
 from hopfield.io.table_cells import (
     SEPARATOR,
     Row,
@@ -25,13 +28,16 @@ from hopfield.io.table_cells import (
     unguarded,
 )
 from hopfield.io.table_layout import Layout, find_layout
-from hopfield.io.text import read_text
+from hopfield.io.text import decode
 from hopfield.kernels.threads import slices, spread
 
 _SAMPLE_CELLS, _SAMPLE_ROWS = 8000, 12
 _MOST_TITLES = 1000
+_HEAD_BYTES, _HEAD_LINES = 2**15, 32
+_LONG_BYTES = 2**20
 _BLOCK_CELLS = 2**18
 _COMPILED_CELLS = 2**15  # A smaller table is read before Numba would have loaded.
+_PLAIN_LINE = re.compile(rb"(?:[\d\s,;|.?+-]|(?<=[\d.])e|nan?|true|false)*+", re.IGNORECASE)
 _TOTALS = {"total", "totals", "grand total", "sum"}
 
 
@@ -79,7 +85,41 @@ def read_table(
     Raises:
         FormatError: A cell is no number, a row is short, or the table has two readings.
     """
-    lines = read_text(path).split("\n")
+    content = Path(path).read_bytes()
+    if len(content) > _LONG_BYTES:
+        with suppress(FormatError):  # The whole file explains it better than its head.
+            if table := _read_numbers_only(content, path, header, labels, width):
+                return table
+    return _parse(content, path, header, labels, width)
+
+
+def _read_numbers_only(
+    content: bytes, path: FilePath, header: bool | None, labels: str | None, width: int | None
+) -> Table | None:
+    """Read a long table of nothing but plain numbers, making no Python object of each line."""
+    cut = content.find(b"\n", _HEAD_BYTES) + 1
+    for _ in range(_HEAD_LINES):
+        cut = cut and content.find(b"\n", cut) + 1
+    if not 0 < cut < len(content) // 2:
+        return None
+    last = content[content.rfind(b"\n", 0, cut - 1) : cut]
+    if not _PLAIN_LINE.fullmatch(last):
+        return None
+    head = _parse(content[:cut], path, header, labels, width)
+    if head.names or head.places != list(range(1, len(head.places) + 1)):
+        return None
+    values = read_body(content, cut, head.values, head.delimiter, head.decimal)
+    if values is None:
+        return None
+    first = decode(content[:cut], path).count("\n") + 1
+    lines = head.lines + list(range(first, first + len(values) - len(head.values)))
+    return replace(head, values=values, lines=lines)
+
+
+def _parse(
+    content: bytes, path: FilePath, header: bool | None, labels: str | None, width: int | None
+) -> Table:
+    lines = decode(content, path).split("\n")
     try:
         delimiter = find_delimiter(lines) if any(map(str.strip, lines)) else ","
         if delimiter is None:

@@ -13,7 +13,11 @@ _LIKE_ASCII = ("utf-7", "hz")  # Plain text with + or ~ in it can be taken for t
 
 def read_text(path: FilePath) -> str:
     """Return the text of a file, without a byte-order mark and with `\\n` as its line end."""
-    content = Path(path).read_bytes()
+    return decode(Path(path).read_bytes(), path)
+
+
+def decode(content: bytes, path: FilePath) -> str:
+    """Do what `read_text` does, for bytes already read from `path`."""
     found = chardet.detect(content, max_bytes=len(content) + 1, exclude_encodings=_LIKE_ASCII)
     encoding = found["encoding"]
     if encoding is None:

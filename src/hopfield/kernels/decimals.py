@@ -31,9 +31,15 @@ def read_decimals(
         targets: For each cell that a line must have, its column in `values`, or -1 to skip it.
         values: An empty cell, `?`, `NA` and `NaN` give NaN, and `TRUE` and `FALSE` 1 and 0.
     """
-    padding = "\n" * _WORD  # Digits are loaded a word at a time.
-    text = np.frombuffer("\n".join([*lines, padding]).encode(errors="replace"), np.uint8)
-    plain = np.ones(len(lines), np.bool_)
+    text = "\n".join(lines).encode(errors="replace")
+    return read_encoded(text, separators, mark, targets, values)
+
+
+def read_encoded(lines: bytes, separators: str, mark: str, targets: Array, values: Array) -> Array:
+    """Do what `read_decimals` does, for exactly `len(values)` lines that are joined as bytes."""
+    padding = b"\n" * (_WORD + 1)  # Digits are loaded a word at a time.
+    text = np.frombuffer(lines + padding, np.uint8)
+    plain = np.ones(len(values), np.bool_)
     between = np.frombuffer(separators.encode(), np.uint8)
     _read(text, between, ord(mark), targets, _powers_of_ten(), values, plain)
     return np.flatnonzero(~plain)
