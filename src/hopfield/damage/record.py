@@ -94,9 +94,9 @@ def killed(memory: Hopfield) -> Array:
     left, right = memory.couplings.left, memory.couplings.right
     if right is None:
         connected = np.ravel((left != 0).sum(axis=0) + (left != 0).sum(axis=1))
-    else:
-        connected = left.any(axis=1) if right is left else left.any(axis=1) | right.any(axis=1)
-    return np.flatnonzero(connected == 0)
+        return np.flatnonzero(connected == 0)
+    unheard = np.flatnonzero(~left.any(axis=1))
+    return unheard[~right[unheard].any(axis=1)]
 
 
 def is_whole(memory: Hopfield) -> bool:

@@ -123,10 +123,9 @@ def factorize(couplings: Couplings, fractions: int) -> tuple[Array, float]:
     All but `fractions` of the eigenvalues must be 0 or 1. The trace then bounds the rank, and a
     large matrix is decomposed only within the range that so many probes reveal.
     """
-    left, neurons = couplings.left, couplings.neurons
-    if couplings.right is left:
-        return left, _DOUBLE
-    diagonal = couplings.raw_diagonal()
+    if couplings.right is couplings.left:
+        return np.asarray(couplings.left), _DOUBLE
+    neurons, diagonal = couplings.neurons, couplings.raw_diagonal()
     if not -_NOISIEST <= diagonal.min() <= diagonal.max() <= 1 + _NOISIEST:
         raise BeyondRepairError(_NO_PROJECTOR)
 
