@@ -112,7 +112,8 @@ def test_a_distorted_state_is_seen_through_only_on_request():
 
 
 def test_a_modern_memory_blends_its_close_patterns():
-    memory = hf.ModernHopfield(4).store([[0, 0], [0.2, 0], [5, 5], [-5, 5]], labels=list("abcd"))
+    points = np.float32([[0, 0], [0.2, 0], [5, 5], [-5, 5]])
+    memory = hf.ModernHopfield(4).store(points, labels=list("abcd"))
     found = analysis.sample_attractors(memory, 200)
     assert sorted(found["name"]) == ["a + b", "c", "d"]
     assert list(analysis.classify(memory, [[4, 4], [0.1, 1]])["kind"]) == ["other"] * 2
@@ -190,9 +191,11 @@ def test_a_landscape_has_true_energies_and_its_patterns_in_the_corners():
 
 
 def test_a_real_landscape_keeps_distances():
-    surface = analysis.landscape(hf.ModernHopfield().store(np.eye(3, 5)), points=9)
+    surface = analysis.landscape(
+        hf.ModernHopfield().store(np.eye(3, 5, dtype=np.float32)), points=9
+    )
     squares = [(surface.x - x) ** 2 + (surface.y - y) ** 2 for _, x, y in surface.marks]
-    assert surface.energy == pytest.approx(np.min(squares, axis=0) / 2)
+    assert surface.energy == pytest.approx(np.min(squares, axis=0) / 2, abs=1e-5)
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 import hopfield as hf
 from hopfield import analysis
 
-RANDOM = np.random.default_rng(0).choice([-1, 1], (40, 200))
+RANDOM = np.random.default_rng(0).choice([-1, 1], (40, 200)).astype(np.int8)
 
 
 @pytest.mark.parametrize("make", [hf.Hopfield, hf.DenseMemory, hf.ModernHopfield])
@@ -40,7 +40,9 @@ def test_twins_and_close_neighbors_are_found(make):
 
 def test_a_shared_background_makes_no_real_patterns_confusable():
     patterns = 1000 + np.random.default_rng(0).normal(size=(10, 50))
-    assert analysis.diagnose(hf.ModernHopfield().store(patterns)).confusable.rows() == []
+    assert (
+        analysis.diagnose(hf.ModernHopfield().store(np.float32(patterns))).confusable.rows() == []
+    )
 
 
 def test_a_huge_memory_is_judged_by_a_sample():

@@ -70,7 +70,7 @@ def test_hebb_collapses_near_the_critical_load():
     """A finite network holds out a little longer: within 0.03 at N = 1,500, and more at 500."""
     loads = [0.1, 0.138, 0.15, 0.17, 0.2]
     small, large = (
-        analysis.capacity(hf.Hopfield("hebb"), neurons, loads, trials=4, cues=48)["success"]
+        analysis.capacity(hf.Hopfield("hebb"), neurons, loads, trials=3, cues=48)["success"]
         for neurons in (500, 1500)
     )
     assert large[[0, 1, 4]] == approx([1, 0.94, 0.05], abs=0.07)

@@ -28,6 +28,7 @@ _STEPS = 30  # Lost cues are the slow ones, and one that returns at all does so 
 _HANDLING = 200
 _CHECK_WORK, _CUE_WORK, _RADIUS_WORK, _RELEARN_WORK = 2e10, 1e9, 3e7, 3e7
 _PACKED_GAIN = 16  # The exponential memory checks a pattern by counting bits alone.
+_COMPLEX_COST = 30  # Phasors are relaxed one cue at a time, in complex numbers.
 _FEWEST_RADII = 3
 _MOST_PAIRWISE = 1000  # Patterns that a pairwise rival is given to learn.
 _CUE_ENTRIES = 2**22
@@ -70,6 +71,8 @@ def diagnose(memory: Memory, *, examine: int | None = None, seed: Seed = 0) -> D
     work = (len(memory) + _HANDLING) * memory.neurons
     if isinstance(memory, Hopfield):
         work = max(work, memory.couplings.left.size)
+    if isinstance(alphabet, Phases):
+        work += _COMPLEX_COST * len(memory) * memory.neurons
     if examine is None:
         packed = isinstance(memory, DenseMemory) and memory._interaction.exponential
         examine = max(int(_CHECK_WORK * (_PACKED_GAIN if packed else 1) / work), 64)

@@ -6,6 +6,7 @@ from scipy import special
 from hopfield.arguments import Array
 
 _TAIL = 0.025
+_NEGLIGIBLE = 1e-6  # A lower bound such as 3e-35 only clutters a table.
 
 
 def interval(shares: Array, cues: Array) -> tuple[Array, Array]:
@@ -30,7 +31,8 @@ def interval(shares: Array, cues: Array) -> tuple[Array, Array]:
         correlation[telling] = seen
         few_trials = (special.ndtri(_TAIL) / special.stdtrit(trials - 1, _TAIL)) ** 2
         worth *= np.maximum(few_trials * cues / (1 + (cues - 1) * correlation), 1)
-    return binomial_interval(mean, worth)
+    low, high = binomial_interval(mean, worth)
+    return np.where(low < _NEGLIGIBLE, 0.0, low), high
 
 
 def binomial_interval(mean: Array, worth: Array | float) -> tuple[Array, Array]:

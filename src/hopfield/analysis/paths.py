@@ -137,5 +137,5 @@ def _on_plane(memory: Memory, patterns: Array, names: list[str], points: int) ->
     margin = _MARGIN * (np.ptp(places, axis=0).max() or 1.0)
     x, y = np.meshgrid(*np.linspace(places.min(0) - margin, places.max(0) + margin, points).T)
     energy = np.array([_energy(memory, origin + row @ basis.T) for row in np.stack([x, y], axis=2)])
-    marks = [(name, *place) for name, place in zip(names, places.tolist(), strict=True)]
+    marks = [(name, float(u), float(v)) for name, (u, v) in zip(names, places, strict=True)]
     return Landscape(x, y, energy, axes, marks)

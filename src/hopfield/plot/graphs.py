@@ -51,7 +51,7 @@ def state_graph(
     opacity = min(0.5, 5 / len(numbers) ** 0.5)
     axes.add_collection(LineCollection(segments, colors=strokes, alpha=opacity, linewidths=0.8))
     sizes = np.where(flips == 0, 110, 30 if spelled else 12)
-    axes.scatter(*places.T, s=sizes, c=colors, edgecolors="white", linewidths=0.5, zorder=3)
+    axes.scatter(places[:, 0], energy, sizes, colors, edgecolors="white", linewidths=0.5, zorder=3)
     for state in (numbers if spelled else np.flatnonzero(flips == 0)[:_MOST_SPELLED]).tolist():
         axes.annotate(
             *(f"{state:0{memory.neurons}b}"[::-1], places[state], (0, -15)),
