@@ -34,9 +34,9 @@ def test_recall_rises_with_repetition():
 
 
 def test_recall_falls_with_lag():
-    lags, found = np.array([0, 2, 5, 10, 30]), []
+    lags, found, random = np.array([0, 2, 5, 10, 30]), [], np.random.default_rng(0)
     for model, keys, _ in learners(0.3, 0, context=70):
-        trial = model.recall(np.tile(keys, (5, 1)), lag=lags.repeat(12), seed=0)
+        trial = model.recall(np.tile(keys, (5, 1)), lag=lags.repeat(12), seed=random)
         found.append(trial.success.reshape(5, 12))
     rates = np.mean(found, axis=(0, 2))
     np.testing.assert_allclose(rates, [0.77, 0.64, 0.45, 0.24, 0.07], atol=0.07)

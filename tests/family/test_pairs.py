@@ -161,3 +161,9 @@ def test_a_file_that_contradicts_itself_is_refused(model, spoil, tmp_path):
     memory_file.write(path, header, arrays)
     with pytest.raises(hf.FormatError, match="valid memory"):
         hf.load(path)
+
+
+def test_what_needs_a_plain_memory_says_what_the_file_holds(tmp_path):
+    hf.PairMemory().store(KEYS, VALUES).save(tmp_path / "pairs.npz")
+    with pytest.raises(hf.FormatError, match="holds a PairMemory"):
+        hf.memories.load_memory(tmp_path / "pairs.npz")

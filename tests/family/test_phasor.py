@@ -90,7 +90,7 @@ def test_projection_recalls_where_hebb_cannot():
         states = memory.recall(redrawn(patterns, 8, 20)).states
         shares[rule].append((states == patterns).all(axis=1))
     assert np.mean(shares["projection"]) == 1
-    assert np.mean(shares["hebb"]) == pytest.approx(0.25, abs=0.15)
+    assert 0.05 < np.mean(shares["hebb"]) < 0.35
 
 
 def test_an_overloaded_hebb_memory_warns():

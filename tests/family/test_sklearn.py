@@ -99,6 +99,11 @@ def test_probabilities_are_softmax_weights_in_any_units(shape, scale, offset):
     np.testing.assert_allclose(found, weights @ np.eye(3)[classes], atol=1e-3)
 
 
+def test_one_huge_outlier_does_not_blur_the_rest():
+    rows = np.vstack([TRAIN, np.full(64, 1e12)])
+    assert HopfieldClassifier().fit(rows, [*TRAIN_DIGITS, 0]).score(TEST, TEST_DIGITS) > 0.98
+
+
 @pytest.mark.parametrize("memory", [None, hf.ModernHopfield()])
 def test_a_row_with_nothing_known_gets_the_means_and_the_priors(memory):
     blank = np.full((1, 64), np.nan)

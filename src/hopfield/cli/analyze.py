@@ -41,7 +41,9 @@ def false_memories(
 ) -> None:
     """Find the false memories that random states fall into."""
     check_reports(csv, None, force)
-    found = hf.analysis.sample_attractors(hf.load(memory_file), starts, overlap=overlap, seed=seed)
+    found = hf.analysis.sample_attractors(
+        hf.memories.load_memory(memory_file), starts, overlap=overlap, seed=seed
+    )
     report(found.where(found["kind"] != "stored"), csv, json, _LISTED)
     ends = Counter("not at rest" if row < 0 else found["kind"][row] for row in found.ends)
     shares = (f"{number / starts:.1%} {kind}" for kind, number in ends.most_common())
@@ -62,7 +64,7 @@ def attractors(
     The memory must be two-valued, with up to 26 neurons.
     """
     check_reports(csv, None, force)
-    memory = hf.load(memory_file)
+    memory = hf.memories.load_memory(memory_file)
     found = hf.analysis.attractors(memory, update=update, seed=seed)
     on = found.states.reshape(len(found.states), -1) > sum(memory.values) / 2
     states = (on.astype("u1") + ord("0")).view(f"S{on.shape[1]}")[:, 0].astype(str)
@@ -84,7 +86,7 @@ def basins(
     import numpy as np
 
     check_reports(csv, None, force)
-    memory = hf.load(memory_file)
+    memory = hf.memories.load_memory(memory_file)
     radii = hf.analysis.radius(memory, success=success, trials=trials, seed=seed, update=update)
     order = radii.argsort(kind="stable")
     labels = np.array(["" if label is None else label for label in memory.labels], object)
@@ -110,5 +112,5 @@ def draw(
     if index and picture not in ("landscape", "mixture"):
         raise ValueError(f"--index applies to a landscape or a mixture, not to {picture}")
     check_reports(None, output, force)
-    axes: Any = plot(hf.load(memory_file), *[index] if index else [])
+    axes: Any = plot(hf.memories.load_memory(memory_file), *[index] if index else [])
     hf.plot.save(axes[0] if isinstance(axes, list) else axes, output)

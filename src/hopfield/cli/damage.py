@@ -142,7 +142,7 @@ def repair(
 
 
 def _load_pairwise(path: Path) -> "hf.Hopfield":
-    memory = hf.load(path)
+    memory = hf.memories.load_memory(path)
     if not isinstance(memory, hf.Hopfield):
         raise ValueError(
             f"{path} is a {memory.kind} memory, which has no pairwise weights; "

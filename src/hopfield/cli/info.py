@@ -27,7 +27,7 @@ def info(
     """Describe a memory file, diagnose it, and list its patterns."""
     if check and brief:
         raise ValueError("--check asks for a full diagnosis and --brief for none; give only one")
-    memory, diagnosis = hf.load(memory_file), None
+    memory, diagnosis = hf.memories.load_memory(memory_file), None
     facts, labels = _facts(memory), memory.labels
     if isinstance(memory, hf.Memory) and len(memory) and not brief:
         diagnosis = hf.analysis.diagnose(memory, examine=len(memory) if check else None, seed=seed)

@@ -72,7 +72,7 @@ def recall(
     asked = {"min_confidence": min_confidence, "max_steps": max_steps, "update": update}
     options: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
     with dask_client(scheduler, workers) as client:
-        memory = hf.load(memory_file, client=client)
+        memory = hf.memories.load_memory(memory_file, client=client)
         if update and not isinstance(memory, hf.memories.DiscreteMemory):
             raise ValueError(
                 f"--update is for two-valued memories, and {memory_file} is {memory.kind}"

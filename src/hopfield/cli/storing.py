@@ -149,7 +149,7 @@ def _changing(path: Path) -> Iterator["hf.Memory"]:
     """Load a memory and save it again, while any other such change waits its turn."""
     path.stat()  # A mistyped name should not leave a lock file behind.
     with hf.io.memory_file.locked(path):
-        memory = hf.load(path)
+        memory = hf.memories.load_memory(path)
         yield memory
         memory.save(path)
 

@@ -19,7 +19,7 @@ from hopfield.kernels.ranking import offer
 CHUNK = 16
 """The rows of `factor` are padded with zeros to a multiple of this."""
 _TIE = 1e-11  # Two phases suit a field equally if they differ by less than this share of its scale.
-_GRADED_SWEEPS = 10
+_GROUP = 8  # So many cues visit a neuron while its rows of the factor are in the cache.
 
 
 class Wiring(NamedTuple):
@@ -92,39 +92,40 @@ def sweep(
     ties_up: bool,
 ) -> None:
     """Update the neurons in `order`, in place, but for those in `held`, which may be empty."""
-    roots = wiring.roots
-    for cue in range(states.shape[0]):
+    roots, count = wiring.roots, states.shape[0]
+    for first in range(0, count, _GROUP):
         for neuron in order:
-            if held.size and held[cue, neuron]:
-                continue
-            old = np.int64(states[cue, neuron])
-            x, y = field(wiring, summary, cue, neuron, roots[old, 0], roots[old, 1])
-            new = _nearest(roots, x, y, old, _TIE, ties_up)
-            if new != old:
-                states[cue, neuron] = new
-                if not synchronous:
-                    x, y = roots[new, 0] - roots[old, 0], roots[new, 1] - roots[old, 1]
-                    note_move(wiring.factor, summary, cue, neuron, x, y)
+            for cue in range(first, min(first + _GROUP, count)):
+                if held.size and held[cue, neuron]:
+                    continue
+                old = np.int64(states[cue, neuron])
+                x, y = field(wiring, summary, cue, neuron, roots[old, 0], roots[old, 1])
+                new = _nearest(roots, x, y, old, _TIE, ties_up)
+                if new != old:
+                    states[cue, neuron] = new
+                    if not synchronous:
+                        x, y = roots[new, 0] - roots[old, 0], roots[new, 1] - roots[old, 1]
+                        note_move(wiring.factor, summary, cue, neuron, x, y)
 
 
-@kernel
-def fill(wiring: Wiring, summary: Array, states: Array, known: Array) -> None:
-    """Let the unknown neurons grow from 0 within the unit disc, so that no early guess sticks."""
-    values = np.empty((states.shape[1], 2))
-    for cue in range(states.shape[0]):
-        for number in range(_GRADED_SWEEPS):
-            for neuron in range(states.shape[1]):
+@bare_kernel
+def grow(wiring: Wiring, summary: Array, values: Array, known: Array) -> None:
+    """Sweep the unknown neurons once, in place, giving each its field cut to the unit disc.
+
+    `values` has two columns for each neuron.
+    """
+    count, neurons = known.shape
+    for first in range(0, count, _GROUP):
+        for neuron in range(neurons):
+            for cue in range(first, min(first + _GROUP, count)):
                 if known[cue, neuron]:
                     continue
-                old_x, old_y = (values[neuron, 0], values[neuron, 1]) if number else (0.0, 0.0)
+                old_x, old_y = values[cue, 2 * neuron], values[cue, 2 * neuron + 1]
                 x, y = field(wiring, summary, cue, neuron, old_x, old_y)
-                square = x * x + y * y
-                if square > 1:
-                    x, y = x / math.sqrt(square), y / math.sqrt(square)
-                values[neuron, 0], values[neuron, 1] = x, y
+                shrink = 1 / math.sqrt(max(x * x + y * y, 1.0))
+                x, y = x * shrink, y * shrink
+                values[cue, 2 * neuron], values[cue, 2 * neuron + 1] = x, y
                 note_move(wiring.factor, summary, cue, neuron, x - old_x, y - old_y)
-                if number == _GRADED_SWEEPS - 1:
-                    states[cue, neuron] = _nearest(wiring.roots, x, y, 0, _TIE, False)
 
 
 @inline

@@ -6,6 +6,7 @@ from .dense import DenseMemory as DenseMemory
 from .discrete import DiscreteMemory as DiscreteMemory
 from .loading import MODELS as MODELS
 from .loading import load as load
+from .loading import load_memory as load_memory
 from .modern import ModernHopfield as ModernHopfield
 from .pairwise import Hopfield as Hopfield
 from .phasor.memory import ShadowCut as ShadowCut

@@ -56,6 +56,17 @@ def load(path: FilePath, *, rule: Any = None, interaction: Any = None, client: A
     return memory if client is None else ShardedMemory(memory, client=client)
 
 
+def load_memory(path: FilePath, **options: Any) -> Any:
+    """`load`, for callers that need a `Memory` and have no use for pairs or sequences."""
+    model = load(path, **options)
+    if isinstance(model, Association):
+        raise FormatError(
+            f"{path} holds a {type(model).__name__}, which is used from Python with hopfield.load; "
+            "expected a plain memory"
+        )
+    return model
+
+
 def _restore(header: dict[str, Any], arrays: dict[str, Array], own: dict[str, Any]) -> Any:
     if association := _ASSOCIATIONS.get(header["model"]):
         inner = header["memory"]

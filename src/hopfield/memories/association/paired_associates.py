@@ -225,14 +225,14 @@ class PairedAssociates(Association):
         return self
 
     def _draw(self, count: int, repetitions: int) -> _Episodes:
-        """Episodes for new pairs. Each has its own generator, so that two stores equal one."""
+        """Episodes for new pairs. Each has its place in one stream, so two stores equal one."""
         mean, deviation, correlation, context, _ = self._settings.values()
-        streams, normals = np.empty(count, np.uint64), np.empty((count, 2))
-        contexts = np.empty((count, context), bool)
-        for pair in range(count):
-            random = np.random.default_rng([self._seed, self._studied + pair])
-            streams[pair], normals[pair] = random.bit_generator.random_raw(), random.normal(size=2)
-            contexts[pair] = random.random(context) < 0.5
+        source = np.random.PCG64(self._seed).advance(self._studied * (3 + context))
+        raw = source.random_raw((count, 3 + context))
+        streams, uniform = raw[:, 0].copy(), (raw[:, 1:] >> 11) * 2.0**-53
+        # Box and Muller's transform: a generator's own normals use up a varying amount of stream.
+        points = np.sqrt(-2 * np.log1p(-uniform[:, 0])) * np.exp(2j * np.pi * uniform[:, 1])
+        normals, contexts = np.stack([points.real, points.imag], axis=1), uniform[:, 2:] < 0.5
         normals[:, 1] = correlation * normals[:, 0] + math.sqrt(1 - correlation**2) * normals[:, 1]
         chances = np.clip(mean + deviation * normals, 0, 1)
         return _Episodes(streams, np.full(count, repetitions, np.int64), chances, contexts)

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from hopfield.arguments import Array
+from hopfield.arguments import Array, check_allocation
 from hopfield.kernels import neighbors, products
 from hopfield.kernels.threads import slices, spread, thread_count
 
@@ -37,9 +37,14 @@ class Readout:
             rows, self.present = np.where(known, rows, self.means), np.ascontiguousarray(known.T)
         self.rows = rows
         """The stored rows, with the column's mean for each missing entry."""
-        # Around their mean and at about unit size, rows of any units fit single precision.
-        reach = max((rows.max(axis=0) - self.means).max(), (self.means - rows.min(axis=0)).max())
-        self._unit = 1.0 if 1e-6 < reach < 1e6 or not reach else float(reach)
+        # Centered and of moderate size, rows in any units fit single precision. A median of a few
+        # serves, where one huge outlier would drag a mean away from all the rest.
+        few = np.sort(rows[:: len(rows) // 32 + 1], axis=0)
+        self._center = few[len(few) // 2]
+        reach = max(
+            (rows.max(axis=0) - self._center).max(), (self._center - rows.min(axis=0)).max()
+        )
+        self._unit = 1.0 if 1e-6 < reach < 1e6 or not reach else float(reach) / 1e6
         self._keys = self._scaled(rows)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -83,9 +88,9 @@ class Readout:
         out = np.empty(rows.shape, np.float32)
         with np.errstate(over="ignore"):
             if self._unit == 1:
-                np.subtract(rows, self.means, out=out, casting="same_kind")
+                np.subtract(rows, self._center, out=out, casting="same_kind")
             else:
-                np.divide(rows - self.means, self._unit, out=out, casting="same_kind")
+                np.divide(rows - self._center, self._unit, out=out, casting="same_kind")
         return np.clip(out, -_LARGEST, _LARGEST, out=out)
 
     def _in_batches(self, work: Callable[[Array], None], cues: Array) -> None:
@@ -118,6 +123,7 @@ class Readout:
         self, cues: Array, which: Array, entries: Array, present: Array
     ) -> tuple[Array, Array]:
         """See `neighbors.nearest_with`. Nothing is near to a cue with no known entry."""
+        check_allocation(f"the lists of {self.count:,} neighbors", 64 * len(which) * self.count)
         scaled, known, tiles = self._scaled(cues), ~np.isnan(cues), self._tiles
         distances = products.product(
             np.where(known, scaled, 0),
@@ -126,10 +132,8 @@ class Readout:
             term=products.SQUARED_DIFFERENCE,
             known=None if known.all() else known,
         )
-        distances[~known.any(axis=1)] = np.inf
-        return neighbors.nearest_with(
-            distances, len(self.rows), which, entries, present, self.count
-        )
+        distances[~known.any(axis=1)] = distances[:, len(self.rows) :] = np.inf
+        return neighbors.nearest_with(distances, which, entries, present, self.count)
 
     def _weigh(self, distances: Array) -> Array:
         """Weights for rows of rising distances, which sum to 1 unless all are infinite."""

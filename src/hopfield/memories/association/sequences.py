@@ -83,6 +83,9 @@ class SequenceMemory(Association):
     def __len__(self) -> int:
         return len(self._lengths)
 
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_prepared": None}  # Its tiles suit one processor.
+
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in self._settings.items())
         return f"<SequenceMemory({settings}): {len(self)} sequences, {len(self._memory)} frames>"

@@ -1,6 +1,7 @@
 """The asymmetric weights that lead from each frame of a sequence to the next."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import cached_property
 
 import numpy as np
 
@@ -12,15 +13,7 @@ _TIE = 1e-11  # A field is a tie below this share of the largest that it could b
 _DEPENDENT = 1e-10  # Smaller eigenvalues, as a share of the largest, come from dependent frames.
 
 
-def _hebb(gram: Callable[[], Array], targets: Array, inputs: int) -> Array:
-    return np.asarray(targets / inputs)
-
-
-def _projection(gram: Callable[[], Array], targets: Array, inputs: int) -> Array:
-    return np.asarray(np.linalg.pinv(gram(), _DEPENDENT, hermitian=True) @ targets)
-
-
-RULES = {"hebb": _hebb, "projection": _projection}
+RULES = ("hebb", "projection")
 
 
 class Transitions:
@@ -34,9 +27,9 @@ class Transitions:
     def __init__(
         self, frames: Array, neurons: int, following: Array, rule: str, inertia: float, context: int
     ) -> None:
-        check_allocation(
-            f"the weights for {len(frames):,} frames", 16 * context * len(frames) * neurons
-        )
+        count = len(frames)
+        size = count * (16 * context * neurons + (4 * context + 32) * count)
+        check_allocation(f"the weights and overlaps of {count:,} frames", size)
         self.frames, self.neurons, self.following = frames, neurons, following
         self._rule, self._inertia, self._context = rule, inertia, context
         self._tiles = hamming.tile(frames)
@@ -52,18 +45,31 @@ class Transitions:
         states, history = cues.rows, [self._overlaps(cues.rows, cues.known)]
         while True:
             states = self._advance(states, history)
-            overlaps = self._overlaps(states)
-            history = [*history, overlaps][-self._context :]
-            yield states, self._identify(overlaps)
+            history = [*history, self._overlaps(states)][-self._context :]
+            index = self._identify(history[-1])
+            yield states, index
+            # Where a stored frame leads need be worked out only once.
+            while self._context == 1 and index.min() >= 0 and self._leads_to[index].min() >= 0:
+                index = self._leads_to[index]
+                states, history = self.frames[index], []
+                yield states, index
+            history = history or [self._overlaps(states)]
 
     def faults(self) -> Array:
         """The frames that do not lead to their successors, though the history before is right."""
+        last = self._stretch(self._context)[-1]
+        return np.unique(last[(self._after != self.frames[self.following[last]]).any(axis=1)])
+
+    @cached_property
+    def _after(self) -> Array:
+        """The state that follows each stored stretch."""
         stretch = self._stretch(self._context)
-        after = self._advance(
-            self.frames[stretch[-1]], [self._overlaps(self.frames[at]) for at in stretch]
-        )
-        wrong = (after != self.frames[self.following[stretch[-1]]]).any(axis=1)
-        return np.unique(stretch[-1][wrong])
+        history = [self._overlaps(self.frames[at]) for at in stretch]
+        return self._advance(self.frames[stretch[-1]], history)
+
+    @cached_property
+    def _leads_to(self) -> Array:
+        return self._identify(self._overlaps(self._after))
 
     def _stretch(self, depth: int) -> list[Array]:
         """The stored frames, their successors, and so on."""
@@ -73,7 +79,6 @@ class Transitions:
         return stretch
 
     def _overlaps(self, states: Array, known: Array | None = None) -> Array:
-        check_allocation("the frames' overlaps", 8 * self._context * len(states) * len(self.frames))
         overlaps = hamming.overlaps(self._tiles, states, self.neurons, known)
         return overlaps[:, : len(self.frames)]
 
@@ -91,11 +96,10 @@ class Transitions:
     def _learn(self, depth: int) -> Array:
         stretch, signs = self._stretch(depth), bits.signs(self.frames, self.neurons)
         targets = signs[self.following[stretch[-1]]] + self._inertia * signs[stretch[-1]]
-
-        def gram() -> Array:
-            return self._along([self._overlaps(self.frames[at]) for at in stretch])
-
-        return RULES[self._rule](gram, targets, depth * self.neurons)
+        if self._rule == "hebb":
+            return np.asarray(targets / (depth * self.neurons))
+        gram = self._along([self._overlaps(self.frames[at]) for at in stretch])
+        return np.asarray(np.linalg.pinv(gram, _DEPENDENT, hermitian=True) @ targets)
 
     def _advance(self, states: Array, history: list[Array]) -> Array:
         depth = len(history)

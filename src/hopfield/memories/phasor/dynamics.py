@@ -20,17 +20,24 @@ class PhasorDynamics(DiscreteDynamics):
         self.network, self.all_stable = network, all_stable
 
     @cached_property
+    def summary(self) -> Array:
+        """The summary of the cues' known entries."""
+        return self.network.summarize(self.cues.rows, self.cues.known)
+
+    @cached_property
     def leaders(self) -> Array:
         """For each cue the nearest pattern, and the nearest that differs."""
-        return self.network.leaders(self.cues.rows, self.cues.known)
+        return self.network.leaders(self.summary)
 
     def fill(self, which: Array) -> Array:
         assert self.cues.known is not None
-        return self.network.fill(self.cues.rows[which], self.cues.known[which])
+        return self.network.fill(self.cues.rows[which], self.summary[which], self.cues.known[which])
 
     def sweep(self, which: Array, states: Array, held: Array | None, order: Array | None) -> Array:
         visits = self.turns.order if order is None else order
-        return self.network.sweep(states, held, visits, order is None, self.turns.ties_up)
+        unmoved = self.cues.known is None and np.array_equal(states, self.cues.rows[which])
+        summary = self.summary[which] if unmoved else self.network.summarize(states)
+        return self.network.sweep(states, summary, held, visits, order is None, self.turns.ties_up)
 
     def step(self, which: Array, states: Array, held: Array | None, sweep: int) -> Step:
         step = super().step(which, states, held, sweep)
@@ -57,7 +64,7 @@ class PhasorDynamics(DiscreteDynamics):
         mask = NOTHING_HELD if known is None else known
         sure = phasor.confidence(network.roots, cues, mask, answers, rivals, deviations)
         if (elsewhere := ~network.are_patterns(states, index)).any():
-            found = network.leaders(states[elsewhere], None)[:, 0]
+            found = network.leaders(network.summarize(states[elsewhere]))[:, 0]
             index[elsewhere] = np.where(network.are_patterns(states[elsewhere], found), found, -1)
         # A cue that is nearer to another pattern than to its answer does not single that out.
         return index, sure * ~elsewhere

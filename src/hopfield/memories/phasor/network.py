@@ -1,8 +1,8 @@
 """The weights of a phasor memory, and its searches, laid out for the kernels."""
 
 import math
-from collections.abc import Callable
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,14 +11,10 @@ from hopfield.kernels import phasor, products, simd
 from hopfield.kernels.threads import for_rows
 from hopfield.rules.projection import orthonormal_basis
 
-RULES: dict[str, Callable[[Array], Array]] = {
-    "hebb": lambda rows: rows.T / math.sqrt(rows.shape[1] / 2),
-    "projection": orthonormal_basis,
-}
-"""From the patterns as `Network._spanning` rows, to the factor whose square is the weights."""
-
+RULES = ("hebb", "projection")
 NOTHING_HELD = np.zeros((0, 0), bool)
-_CACHED_ENTRIES = 2**15  # So many neurons' cosines and sines stay in the cache.
+_GRADED_SWEEPS = 6
+_BATCH = 8 * products.ROWS  # So many states are spelled out as cosines and sines at once.
 
 
 class Network:
@@ -36,10 +32,14 @@ class Network:
         self._units = np.exp(2j * np.pi * np.arange(phases) / phases)
         self.roots = self._units.view(np.float64).reshape(phases, 2)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Network, (self.patterns, len(self.roots), self._rule)  # Tiles suit one processor.
+
     @cached_property
     def wiring(self) -> phasor.Wiring:
         """The weights as the kernels read them."""
-        learned = RULES[self._rule](self._spanning())
+        rows, hebbian = self._spanning(), self._rule == "hebb"
+        learned = rows.T / math.sqrt(self.neurons) if hebbian else orthonormal_basis(rows)
         width = -(-learned.shape[1] // phasor.CHUNK) * phasor.CHUNK
         factor = simd.aligned_zeros((len(learned), width), np.float64)
         factor[:, : learned.shape[1]] = learned
@@ -60,7 +60,19 @@ class Network:
 
     def summarize(self, states: Array, known: Array | None = None) -> Array:
         """Each state, or its known entries, times the factor."""
-        return self._times(self._factor_tiles, states, known)
+        tiles = self._factor_tiles
+        summary = np.empty((len(states), len(tiles) * products.LANES))
+
+        def work(rows: slice) -> None:
+            for start in range(rows.start, rows.stop, _BATCH):
+                part = slice(start, min(start + _BATCH, rows.stop))
+                values = self._units.take(states[part])
+                if known is not None:
+                    values *= known[part]
+                summary[part] = products.product(values.view(np.float64), tiles, summary.shape[1])
+
+        for_rows(work, len(states), tiles.size / 40 + self.neurons, products.ROWS)
+        return summary
 
     def fields(self, states: Array) -> Array:
         """The complex field on each neuron of each state."""
@@ -86,27 +98,36 @@ class Network:
         return np.stack([every - alike, rotated.sum(axis=1) - alike], axis=1)
 
     def sweep(
-        self, states: Array, held: Array | None, order: Array, synchronous: bool, ties_up: bool
+        self,
+        states: Array,
+        summary: Array,
+        held: Array | None,
+        order: Array,
+        synchronous: bool,
+        ties_up: bool,
     ) -> Array:
-        """Return the states after updating the neurons in `order`."""
-        wiring, after = self.wiring, states.copy()
+        """Return the states after updating the neurons in `order`. Their `summary` is used up."""
+        wiring, after, mode = self.wiring, states.copy(), (synchronous, ties_up)
         fixed = NOTHING_HELD if held is None else held
 
         def work(rows: slice) -> None:
-            summary = self.summarize(states[rows])
-            phasor.sweep(wiring, order, summary, after[rows], fixed[rows], synchronous, ties_up)
+            phasor.sweep(wiring, order, summary[rows], after[rows], fixed[rows], *mode)
 
-        for_rows(work, len(states), self.cost, products.ROWS)
+        for_rows(work, len(states), self.cost)
         return after
 
-    def fill(self, states: Array, known: Array) -> Array:
-        """Return the states with first values for their unknown entries."""
-        wiring, summary, after = self.wiring, self.summarize(states, known), states.copy()
+    def fill(self, states: Array, summary: Array, known: Array) -> Array:
+        """Let the unknown neurons take graded values from 0 on, so that no early guess sticks."""
+        wiring, after, phases = self.wiring, states.copy(), len(self.roots)
 
         def work(rows: slice) -> None:
-            phasor.fill(wiring, summary[rows], after[rows], known[rows])
+            values, unknown = np.zeros(after[rows].shape, np.complex128), ~known[rows]
+            for _ in range(_GRADED_SWEEPS):
+                phasor.grow(wiring, summary[rows], values.view(np.float64), known[rows])
+            nearest = np.rint(np.angle(values[unknown].round(9) + 0) * (phases / math.tau))
+            after[rows][unknown] = nearest.astype(after.dtype) % phases
 
-        for_rows(work, len(states), 10 * self.cost)
+        for_rows(work, len(states), _GRADED_SWEEPS * self.cost)
         return after
 
     def turned(self, states: Array, cues: Array, known: Array | None) -> Array:
@@ -119,10 +140,13 @@ class Network:
         for_rows(work, len(states), self.neurons)
         return states
 
-    def leaders(self, cues: Array, known: Array | None) -> Array:
-        """For each cue the nearest pattern in any rotation, and the nearest that differs."""
-        overlaps = self._times(self._pattern_tiles, cues, known)
-        index, score = np.zeros((len(cues), 2), np.int64), np.full((len(cues), 2), -np.inf)
+    def leaders(self, summary: Array) -> Array:
+        """For each state the nearest pattern in any rotation, and the nearest that differs."""
+        overlaps, count = summary, len(summary)  # Under Hebb's rule, but for a scale.
+        if self._rule != "hebb":
+            tiles = self._pattern_tiles
+            overlaps = products.product(summary, tiles, len(tiles) * products.LANES)
+        index, score = np.zeros((count, 2), np.int64), np.full((count, 2), -np.inf)
         phasor.rank(self.roots, overlaps, self.patterns, index, score)
         return index
 
@@ -147,19 +171,7 @@ class Network:
 
     @cached_property
     def _pattern_tiles(self) -> Array:
-        return products.tile(self._spanning(), np.float64)
-
-    def _times(self, tiles: Array, states: Array, known: Array | None) -> Array:
-        out = np.empty((len(states), len(tiles) * products.LANES))
-        size = (_CACHED_ENTRIES // self.neurons // products.ROWS + 1) * products.ROWS
-
-        def work(rows: slice) -> None:
-            for start in range(rows.start, rows.stop, size):
-                part = slice(start, min(start + size, rows.stop))
-                values = self._units.take(states[part])
-                if known is not None:
-                    values *= known[part]
-                out[part] = products.product(values.view(np.float64), tiles, out.shape[1])
-
-        for_rows(work, len(states), tiles.size / 40 + self.neurons, products.ROWS)
-        return out
+        """The patterns' own summaries. In an orthonormal basis these keep their overlaps."""
+        tiles = self._factor_tiles
+        summaries = products.product(self._spanning(), tiles, len(tiles) * products.LANES)
+        return products.tile(summaries, np.float64)
