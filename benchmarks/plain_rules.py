@@ -2,6 +2,7 @@
 
 import numpy as np
 from scipy.optimize import minimize
+from threadpoolctl import threadpool_limits
 
 
 def hollow(matrix):
@@ -102,6 +103,7 @@ def mpf(patterns, decay=0.01, steps=100, tolerance=1e-4):
 
     options = {"maxiter": steps, "maxcor": 5, "ftol": tolerance}
     start = np.zeros(neurons * (neurons + 1))
-    found = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
+    with threadpool_limits(1, "blas"):
+        found = minimize(objective, start, jac=True, method="L-BFGS-B", options=options)
     weights, offsets = unpack(found.x)
     return weights, offsets + weights @ mean

@@ -22,22 +22,25 @@ def beside_the_package(count, neurons, chains, sweeps, temperature, fresh=False)
     starts = np.tile(patterns[0], (chains, 1))
     memory, network = hf.Hopfield("hebb").store(patterns, check=False), HopfieldNetwork(neurons)
     network.train_pattern(patterns.T.astype(np.float64))
-    draw = np.random.default_rng(0).random
+    rng = np.random.default_rng(0)
+
+    def draw(size):
+        return rng.random()
 
     def ours():
-        used = hf.Hopfield("hebb").store(patterns, check=False) if fresh else memory
+        used = hf.Hopfield.from_weights(network.w) if fresh else memory
         return used.sample(starts, temperature, sweeps, seed=0)
 
     def theirs():
         network.set_initial_neurons_state(patterns[0].astype(np.float64))
         # The package assigns `rand(1)` to a scalar, which NumPy now refuses. A float is quicker.
-        with mock.patch("numpy.random.rand", lambda _: draw()):
+        with mock.patch("numpy.random.rand", draw):
             network.update_neurons_with_finite_temp(sweeps, "async", 1 / temperature)
         return network.S
 
+    name = "Hopfield.from_weights(W)" if fresh else "Hopfield('hebb')"
     return Race(
-        f"`Hopfield('hebb').sample`, {count} × {neurons:,}, {chains} × {sweeps} sweeps "
-        f"at T = {temperature}{', first call' * fresh}",
+        f"`{name}.sample`, {count} × {neurons:,}, {chains} × {sweeps} sweeps at T = {temperature}",
         "hopfieldnetwork",
         ours,
         theirs,

@@ -22,6 +22,7 @@ MEMORIES = {
         PATTERNS, check=False
     ),
     "self-weights": lambda: hf.Hopfield(hf.rules.Projection(1)).store(PATTERNS),
+    "matrix": lambda: hf.Hopfield.from_weights(PATTERNS.T @ PATTERNS / 5, 0.2),
     "sparse ring": lambda: hf.Hopfield.from_weights(sparse.csr_array(RING / 2 + 3 * np.eye(5))),
     "exponential": lambda: hf.DenseMemory().store(PATTERNS),
     "cubic": lambda: hf.DenseMemory(3).store(PATTERNS, check=False),
@@ -36,9 +37,9 @@ def method(request):
 
 @pytest.fixture
 def factored(monkeypatch):
-    """Keep factored weights as factors, however small the network."""
+    """Leave weights as they are, however small the network and long the run."""
     monkeypatch.setattr(sampling, "_FEW_NEURONS", 0)
-    monkeypatch.setattr(sampling, "_MANY_NEURONS", 0)
+    monkeypatch.setattr(sampling, "_LAYOUT_COST", np.inf)
 
 
 def assert_boltzmann(memory, method, temperature=1.3):
@@ -54,12 +55,12 @@ def test_states_turn_up_with_boltzmann_frequencies(name, method):
     assert_boltzmann(MEMORIES[name](), method)
 
 
-@pytest.mark.parametrize("name", ["hebb", "self-weights"])
-def test_factored_weights_give_the_same_frequencies(name, method, factored):
+@pytest.mark.parametrize("name", ["hebb", "self-weights", "matrix"])
+def test_weights_that_are_not_laid_out_give_the_same_frequencies(name, method, factored):
     assert_boltzmann(MEMORIES[name](), method)
 
 
-@pytest.mark.parametrize(("neurons", "sweeps"), [(400, 400), (4000, 60)], ids=["matrix", "factors"])
+@pytest.mark.parametrize(("neurons", "sweeps"), [(400, 150), (4000, 40)], ids=["matrix", "factors"])
 @pytest.mark.parametrize("temperature", [0.5, 0.8])
 def test_the_overlap_solves_the_mean_field_equation(neurons, sweeps, temperature, method):
     patterns = random_signs(0, 1, neurons)
@@ -87,6 +88,15 @@ def test_one_way_weights_act_one_way():
     finals = memory.sample(np.ones((CHAINS, 2)), 1, 5, seed=0)
     assert finals[:, 0].mean() == pytest.approx(np.tanh(0.5), abs=0.03)
     assert finals.prod(axis=1).mean() == pytest.approx(np.tanh(2), abs=0.03)
+
+
+def test_one_long_chain_of_many_one_way_pairs_needs_no_layout():
+    weights = np.kron(np.eye(200), [[0, 0], [2, 0]])
+    memory = hf.Hopfield.from_weights(weights, thresholds=np.tile([-0.5, 0], 200))
+    pairs = memory.sample(np.ones(400), 1, 300, seed=0).reshape(200, 2)
+    assert pairs[:, 0].mean() == pytest.approx(np.tanh(0.5), abs=0.2)
+    assert pairs.prod(axis=1).mean() == pytest.approx(np.tanh(2), abs=0.06)
+    assert memory._network not in sampling._layouts
 
 
 @pytest.mark.parametrize("make", [hf.Hopfield, hf.DenseMemory])

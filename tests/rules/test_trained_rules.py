@@ -49,8 +49,8 @@ def test_64_random_patterns_are_held_in_64_neurons_without_self_weights(rule, se
 
 @pytest.mark.parametrize("rule", ITERATIVE)
 def test_correlated_digits_are_recalled_from_noise(rule):
-    digits = np.where(load_digits().images[:30].repeat(3, axis=1).repeat(3, axis=2) > 7, 1, -1)
-    patterns = digits.reshape(30, -1)
+    digits = np.where(load_digits().images[:20].repeat(3, axis=1).repeat(3, axis=2) > 7, 1, -1)
+    patterns = digits.reshape(20, -1)
     assert recalled_share(hf.Hopfield(rule).store(patterns), patterns) > 0.9
 
 

@@ -52,7 +52,8 @@ class Activation:
 
 def _integrate(function: Curve, ends: Array) -> Array:
     """Gauss's rule between knots that crowd around 0 and include every end."""
-    grid = np.sinh(np.linspace(*np.arcsinh([ends.min(initial=0), ends.max(initial=0)]), _KNOTS))
+    low, high = np.arcsinh([ends.min(initial=0), ends.max(initial=0)])
+    grid = np.sinh(np.linspace(low, high, _KNOTS))
     knots, places = np.unique(np.concatenate([[0], ends.ravel(), grid]), return_inverse=True)
     middles, halves = (knots[1:] + knots[:-1]) / 2, np.diff(knots) / 2
     nodes = zip(*np.polynomial.legendre.leggauss(3), strict=True)

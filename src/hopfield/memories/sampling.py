@@ -11,8 +11,9 @@ from hopfield.memories.heat import Heat
 from hopfield.memories.interactions import Interaction
 from hopfield.memories.network import Network
 from hopfield.memories.table import Table
+from hopfield.rules import Couplings
 
-# Factored weights are always multiplied out for the fewer neurons, and never past the more.
+# Weights are always laid out for the fewer neurons, and factored ones never past the more.
 _FEW_NEURONS, _MANY_NEURONS = 128, 2048
 _LAYOUT_COST = 30  # Nanoseconds for each of the N×N weights.
 _MOST_PAIRS = 2**24  # Of chain and pattern, held at once.
@@ -25,12 +26,14 @@ def sample_pairwise(network: Network, states: Array, heat: Heat) -> Array:
 
     Self-weights add only a constant to the energy, so they are left out.
     """
-    neurons, right = network.neurons, network.couplings.right
-    if right is not None and neurons > _FEW_NEURONS:
-        cost = neurons * (10 + right.shape[1] / 10)
+    neurons, couplings = network.neurons, network.couplings
+    if not couplings.sparse and neurons > _FEW_NEURONS:
+        cost = neurons * (10 + couplings.left.shape[1] / 10)
         brief = cost * len(states) * len(heat.temperatures) < _LAYOUT_COST * neurons**2
-        if brief or neurons > _MANY_NEURONS:
-            wiring = network.wiring._replace(self_weights=-network.couplings.raw_diagonal())
+        thin = couplings.right is not None and neurons > _MANY_NEURONS
+        # Under one-way weights the loop sums every field afresh, which only many chains repay.
+        if brief or thin or (cost * min(len(states), 64) < neurons**2 and _one_way(couplings)):
+            wiring = network.wiring._replace(self_weights=-couplings.raw_diagonal())
             states, sweep = states.copy(), partial(overlap_sampling.factored, wiring)
             heat.run(sweep, cost, network._summarize_bits(states), states)
             return states
@@ -40,6 +43,13 @@ def sample_pairwise(network: Network, states: Array, heat: Heat) -> Array:
         _layout(network), starts, heat.temperatures, heat.rng, heat.method, shuffled
     )
     return bits.pack(finals)
+
+
+def _one_way(couplings: Couplings) -> bool:
+    """Whether x'Wy and y'Wx differ for two random vectors, which spares building W."""
+    probes = np.random.default_rng(0).standard_normal((2, couplings.neurons))
+    products = probes @ couplings.apply_raw(probes).T
+    return bool(abs(products[0, 1] - products[1, 0]) > 1e-9 * np.abs(products).max())
 
 
 def _layout(network: Network) -> thermal.Network:

@@ -50,8 +50,10 @@ class Mpf(Rule):
 
     def _minimize(self, flow: "_Flow") -> Array:
         from scipy.optimize import minimize
+        from threadpoolctl import threadpool_limits
 
-        with progress.task("Learning", self.steps) as advance:
+        # NumPy and SciPy each have a BLAS, whose idle threads would starve the other's.
+        with threadpool_limits(1, "blas"), progress.task("Learning", self.steps) as advance:
             found = minimize(
                 flow,
                 np.zeros(flow.basis.size + len(flow.basis)),

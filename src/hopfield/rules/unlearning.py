@@ -11,6 +11,7 @@ from hopfield.rules.couplings import Couplings
 
 _NIGHT = 0.16  # Dreams that add up to this much of one pattern are dreamed under the same weights.
 _MOST_SWEEPS = 1000  # Rounding could otherwise keep a tie flipping for ever.
+_SIGNS = np.array([-1, 1], np.float32)
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ class Unlearning(Rule):
         tolerances = np.zeros(neurons, np.float32)
         with progress.task("Unlearning", total) as advance:
             for done in range(0, total, night):
-                spins = rng.choice(np.float32([-1, 1]), (min(night, total - done), neurons))
+                spins = rng.choice(_SIGNS, (min(night, total - done), neurons))
                 order, fields = rng.permutation(neurons), spins @ weights
                 relax(weights, order, _MOST_SWEEPS, tolerances, spins, fields)
                 weights -= spins.T.copy() @ spins
