@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 from scipy.optimize import quadratic_assignment
+from scipy.sparse.csgraph import dijkstra
 
 from benchmarks import instances
 from benchmarks.rows import Figure, Race, duration
@@ -23,6 +24,8 @@ def rows(data):
             work = f"{row['family']} {row['instance']}: time to the record"
             yield Figure(work, partial(record, data, row["instance"]))
     yield against_scipy(50)
+    for side in (100, 500):
+        yield against_dijkstra(side)
 
 
 def record(data, name):
@@ -37,6 +40,20 @@ def record(data, name):
     times = [solution.seconds for solution in found]
     median, longest = duration(statistics.median(times)), duration(max(times))
     return f"median {median}, longest {longest} ({len(found)} calls)"
+
+
+def against_dijkstra(side):
+    streets = abs(instances.lattice(side, 2)).tocsr()
+    streets.data = np.random.default_rng(0).uniform(1, 2, streets.nnz)
+    streets, goal = streets + streets.T, side * (side // 3) + side // 3
+
+    def ours():
+        return optimize.solve(optimize.Routing(streets, 0, goal)).value
+
+    def theirs():
+        return dijkstra(streets, indices=0, return_predecessors=True)[0][goal]
+
+    return Race(f"A route on a {side}×{side} grid", "SciPy dijkstra", ours, theirs, np.isclose)
 
 
 def against_scipy(size, restarts=100):

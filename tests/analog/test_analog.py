@@ -91,6 +91,7 @@ def test_identification_matches_least_squares(seed):
         (lambda: analog.restore(np.ones((5, 5, 3)), [[1]]), "one channel at a time"),
         (lambda: analog.restore(np.ones((5, 5)), np.ones((2, 2))), "odd"),
         (lambda: analog.restore(np.ones((5, 5)), np.ones((7, 7))), "no more than"),
+        (lambda: analog.restore(np.ones((5, 5)), [[0.1, 0.2, -0.3]]), "well above 0"),
         (lambda: analog.identify(np.ones((5, 2)), np.ones(5)), "depend on each other"),
         (lambda: analog.identify(np.ones((5, 2)), np.ones(4)), "samples"),
     ],

@@ -1,6 +1,7 @@
 """The readers of constrained problems, and `hopfield solve` on their files."""
 
 import json
+import re
 
 import numpy as np
 import pytest
@@ -8,7 +9,7 @@ from PIL import Image
 
 from hopfield import FormatError, plot
 from hopfield.cli import main
-from hopfield.optimize import Tsp, read
+from hopfield.optimize import Tsp, read, solve
 
 DISTANCES = np.array([[0, 1, 2, 3], [1, 0, 4, 5], [2, 4, 0, 6], [3, 5, 6, 0]])
 SQUARE = (
@@ -85,12 +86,48 @@ def test_distance_types(saved, metric, point, distance):
         "1 0 0\n2 3 4\n3 3 0\n4 0 4\n",
         ",D,B,C,A\nA,4,5,3,0\nB,3,0,4,5\nC,5,4,0,3\nD,0,3,5,4\n",
         ",A,B,C,D\nA,,5,3,4\nB,,,4,3\nC,,,,5\nD,4,,,\n",
+        "0,0,0,0\n5,0,0,0\n3,4,0,0\n4,3,5,0\n",
+        ",1,2,3,4\n1,0,5,3,4\n2,5,0,4,3\n3,3,4,0,5\n4,4,3,5,0\n",
+        "from,7,2,9,4\n7,,5,3,4\n2,5,,4,3\n9,3,4,,5\n4,4,3,5,\n",
+        "0,1,2,3\n0,5,3,4\n5,0,4,3\n3,4,0,5\n4,3,5,0\n",
     ],
 )
 @pytest.mark.parametrize(("encoding", "ending"), [("utf-8", "\n"), ("utf-8-sig", "\r\n")])
 def test_cities_as_people_save_them(saved, text, encoding, ending):
     problem = read(saved(text.replace("\n", ending), encoding), "tsp")
     assert problem.distances.tolist() == [[0, 5, 3, 4], [5, 0, 4, 3], [3, 4, 0, 5], [4, 3, 5, 0]]
+
+
+def test_distances_that_count_up_are_no_header(saved):
+    problem = read(saved("\n".join(",".join(map(str, row)) for row in DISTANCES)), "tsp")
+    np.testing.assert_array_equal(problem.distances, DISTANCES)
+
+
+def test_the_widest_separation_of_a_repeated_edge_counts(saved):
+    problem = read(saved("p band 2 4\ne 1 2 2\nn 2 3\ne 1 2\ne 1 2 5\ne 1 2 3\n"), "channels")
+    assert problem.separations.toarray().tolist() == [[1, 5], [5, 1]]
+    assert problem.demands.tolist() == [1, 3]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize(
+    ("kind", "text"),
+    [("tsp", SQUARE), ("tsp", CITIES), ("qap", QAP), ("jobshop", SHOP), ("channels", CELLS)],
+)
+def test_a_garbled_file_is_refused_or_can_be_solved(saved, kind, text):
+    rng, refused = np.random.default_rng(0), 0
+    words = ["", "0", "1", "3", "-1", "0.5", "1e99", "1e999", "nan", "x", " ", ",", "\n", "\0"]
+    for _ in range(80):
+        pieces = re.split(r"(\W)", text)
+        for at in rng.integers(len(pieces), size=rng.integers(1, 3)):
+            pieces[at] = words[rng.integers(len(words))]
+        try:
+            problem = read(saved("".join(pieces)), kind)
+        except FormatError:
+            refused += 1
+        else:
+            assert solve(problem, sweeps=1, searches=1, seed=0).feasible
+    assert 0 < refused < 80
 
 
 def test_latitudes_and_longitudes_give_kilometers(saved):
@@ -123,6 +160,7 @@ def test_other_forms_of_the_other_files(saved):
         ("tsp", CITIES.replace("3,4", "3,"), r"row 3, column 3 \(y\) is empty"),
         ("tsp", "lat,lon\n1,2\n91,3\n", "row 3, column 1 .* in degrees"),
         ("tsp", "a,b,c\n5,2,3\n4,5,6\n", "headed x and y"),
+        ("tsp", "a,b,c,d\n" + "5,2,3,9\n4,5,6,8\n" * 2, "headed x and y"),
         ("qap", QAP[:-2], "line 7: .* but found 7"),
         ("qap", QAP + "1\n", "line 8: found '1'"),
         ("qap", "9999999\n", "line 1: .* to 2,048"),

@@ -51,23 +51,25 @@ def test_the_fields_of_an_assignment(symmetric, size, scale):
     assert state.levels[assignments.EXCESS] == pytest.approx(excess, abs=1e-8)
 
 
-@pytest.mark.parametrize("seed", range(4))
-def test_the_paths_of_a_schedule_with_revisits_and_empty_operations(seed):
+@pytest.mark.parametrize(("seed", "jobs"), [(0, 7), (1, 7), (2, 7), (3, 90)])
+def test_the_paths_of_a_schedule_with_revisits_and_empty_operations(seed, jobs):
     rng = np.random.default_rng(seed)
-    problem = JobShop(rng.integers(4, size=(7, 6)), rng.integers(4, size=(7, 6)))
+    problem = JobShop(*rng.integers(4, size=(2, jobs, 6)))
     search = stirred(problem, 200)
     shop = search.shop
     for side in (schedules.BEFORE, schedules.AFTER):
-        reach = np.zeros(43, int)
-        for _ in range(42):
+        reach = np.zeros(6 * jobs + 1, int)
+        for _ in range(6 * jobs):
             reach = shop.durations + np.maximum(reach[shop.job[side]], reach[shop.machine[side]])
             reach[-1] = 0
         np.testing.assert_array_equal(shop.reach[side], reach)
-    starts = (shop.reach[schedules.BEFORE] - shop.durations)[:-1].reshape(7, 6)
+    starts = (shop.reach[schedules.BEFORE] - shop.durations)[:-1].reshape(jobs, 6)
     assert problem.value(search.answer()) == search.record <= problem.value(starts) < np.inf
 
 
-def test_the_blocked_channels_of_an_allocation():
+@pytest.mark.parametrize("urge", [False, True])
+def test_the_blocked_channels_of_an_allocation(urge, monkeypatch):
+    monkeypatch.setattr(ChannelAllocation.methods["thermal"], "IMPATIENT", urge)
     rng = np.random.default_rng(0)
     problem = ChannelAllocation(rng.integers(5, size=12), rng.integers(4, size=(12, 12)))
     search = stirred(problem)
@@ -75,7 +77,8 @@ def test_the_blocked_channels_of_an_allocation():
     cells, given = problem.callers[placed], state.channels[placed]
     apart = abs(np.arange(len(state.blocked))[:, None, None] - given)
     in_the_way = apart < problem.separations.toarray()[:, cells]
-    np.testing.assert_array_equal(state.blocked, in_the_way @ problem.cells.weights[cells])
+    np.testing.assert_array_equal(state.blocked, in_the_way @ state.weights[placed])
+    assert (state.weights > channels.GRAIN * problem.cells.weights[problem.callers]).any() == urge
     assert (in_the_way[given, cells].sum(axis=1) == 1).all()
     waiting = state.waiting[: state.counts[channels.WAITING]]
     np.testing.assert_array_equal(np.sort(waiting), np.flatnonzero(~placed))

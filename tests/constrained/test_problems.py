@@ -6,6 +6,7 @@ import pickle
 
 import networkx as nx
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import sparse
 from scipy.optimize import LinearConstraint, milp
@@ -127,7 +128,7 @@ def test_every_ground_state_of_the_qubo_decodes_to_the_optimum(make):
         problem, optimum = make(np.random.default_rng(seed), tiny=True)
         qubo = problem.to_qubo()
         if qubo.size <= 16:
-            states = all_states(qubo.size)
+            states = all_states(qubo.size).astype(float)
             energies = ((states @ qubo.matrix.toarray()) * states).sum(axis=1) + qubo.offset
             assert energies.min() == pytest.approx(optimum)
             for state in states[energies < energies.min() + 1e-6]:
@@ -217,6 +218,56 @@ def test_a_planted_assignment_is_found_at_any_scale(scale):
     flows, order = rng.integers(10, size=(14, 14)), rng.permutation(14)
     problem = Qap(flows[np.ix_(order, order)] * scale, -flows)
     np.testing.assert_array_equal(solve(problem, sweeps=3000, seed=0).answer, order)
+
+
+def test_mean_field_crosses_a_wide_gap_only_once_each_way():
+    points = cities(30)
+    points[:5] += 500
+    solution = solve(Tsp.from_points(points), method="mean-field", sweeps=300, seed=0)
+    assert solution.value < 3 * 500 * math.sqrt(2)
+
+
+def test_cities_from_a_graph_or_a_frame_keep_their_names():
+    graph = nx.DiGraph()
+    graph.add_weighted_edges_from([("a", "b", 0), ("b", "c", 2), ("c", "a", 3), ("a", "c", 4)])
+    lengths = [[0, 0, 4], [np.inf, 0, 2], [3, np.inf, 0]]
+    frame = pd.DataFrame(lengths, list("abc"), list("abc"))[list("bca")]
+    for problem in (Tsp(graph), Tsp(frame)):
+        assert (problem.distances.tolist(), problem.labels) == (lengths, list("abc"))
+
+
+@pytest.mark.parametrize(
+    ("demands", "separations", "labels"),
+    [
+        ({"a": 1, "b": 2, "c": 3}, {("c", "a"): 4}, ["a", "b", "c"]),
+        (
+            pd.Series({"c": 3, "b": 2, "a": 1}),
+            pd.DataFrame({"a": 0, "b": 0, "c": [4, 0, 0]}, list("abc")),
+            ["a", "b", "c"],
+        ),
+        ({2: 3, 1: 2, 0: 1}, 4 * np.eye(3, k=2), None),
+        ([1, 2, 3], {(2, 0): 4}, None),
+    ],
+)
+def test_demands_and_separations_are_matched_by_name(demands, separations, labels):
+    problem = ChannelAllocation(demands, separations)
+    assert (problem.demands.tolist(), problem.labels) == ([1, 2, 3], labels)
+    assert problem.separations[0, 2] == 4
+
+
+@pytest.mark.parametrize(
+    "graph",
+    [[[0, 1, np.inf], [0, 7, 2], [0, 0, 0]], {(0, 1): 1, (1, 1): 7, (1, 2): 2, (0, 2): np.inf}],
+)
+def test_an_infinite_arc_is_no_arc(graph):
+    problem = Routing(graph, 0, 2)
+    assert (solve(problem).value, problem.feasible([0, 2])) == (3, False)
+
+
+def test_a_huge_coefficient_hides_no_broken_constraint():
+    problem = BinaryProgram([1, 2, 3], [{0, 1, 2}], constraints=([1e13, 0, 1], 1, 1))
+    assert not problem.feasible([0, 1, 0])
+    assert solve(problem, sweeps=50, seed=0).answer.tolist() == [0, 0, 1]
 
 
 def test_a_planted_coloring_is_found_and_proved_optimal():
@@ -324,6 +375,10 @@ def test_feasibility(problem, good, bad):
         (lambda: JobShop([[0, 1]] * 2, [[2**30] * 2] * 2).to_qubo(), "couplings"),
         (lambda: ChannelAllocation([1, -1], np.eye(2)), "holds -1"),
         (lambda: ChannelAllocation([10**6], [[1]]), "the limit is"),
+        (lambda: ChannelAllocation([1, 2], {("b", "a"): 2}), "a dict of demands"),
+        (lambda: Tsp(sparse.eye_array(3)), "is sparse"),
+        (lambda: BinaryProgram({(0, 0): 1, (2, 2): 1}), "is a dict"),
+        (lambda: BinaryProgram([1, 1], [[False, True]]), "distinct positions"),
         (lambda: Routing({(0, 1): -1}, 0, 1), "length -1"),
         (lambda: Routing({(0, 1): 1}, 0, "x"), "goal is 'x'"),
         (lambda: BinaryProgram([1, 1], [[0, 2]]), "holds 2"),

@@ -3,6 +3,7 @@
 A move gives a waiting call a channel and evicts the calls that then clash with it, so the energy is
 the weight of the calls left waiting (Morgenstern, 1996). In between, placed calls hop to free
 channels. When none is left waiting, the allocation is kept and the highest channel is closed.
+With an urge, a call gains weight at each offer until it is placed, and loses most when moved.
 """
 
 from typing import NamedTuple
@@ -13,8 +14,10 @@ from hopfield.arguments import Array
 from hopfield.kernels.constrained.chance import accepts, below
 from hopfield.kernels.jit import bare_kernel, inline
 
-WAITING, OPEN, RECORD = 0, 1, 2
+WAITING, OPEN, RECORD, URGE = range(4)
 TRIES = 1024
+GRAIN = 2**16  # Weights are whole numbers of this part of a unit, so their sums never drift.
+HEAVIEST = 16  # Waiting makes a call at most this many times as heavy.
 NOWHERE = np.int64(-1)  # A plain -1 would have its callees compiled a second time.
 
 
@@ -35,7 +38,8 @@ class Allocation(NamedTuple):
     holders: Array  # (channels, cells): the call, or -1
     blocked: Array  # (channels, cells): the weight of the calls in the way
     waiting: Array  # (calls,)
-    counts: Array  # The waiting calls, the open channels, and the channels of the best answer.
+    weights: Array  # (calls,): the cell's weight, and what the call has gained by waiting
+    counts: Array  # The waiting calls, the open channels, the best answer's, and the urge.
 
 
 @inline
@@ -52,15 +56,16 @@ def _block(cells: Cells, blocked: Array, cell: int, channel: int, weight: int) -
 @bare_kernel
 def _retune(cells: Cells, allocation: Allocation, call: int, channel: int) -> None:
     """Move a call to a channel or, for -1, to the end of the waiting list."""
-    channels, holders, blocked, waiting, counts = allocation
+    channels, holders, blocked, waiting, weights, counts = allocation
     cell, old = cells.callers[call], channels[call]
     channels[call] = channel
     if old >= 0:
         holders[old, cell] = -1
-        _block(cells, blocked, cell, old, -cells.weights[cell])
+        _block(cells, blocked, cell, old, -weights[call])
+        weights[call] = (weights[call] + 2 * GRAIN * cells.weights[cell]) // 3
     if channel >= 0:
         holders[channel, cell] = call
-        _block(cells, blocked, cell, channel, cells.weights[cell])
+        _block(cells, blocked, cell, channel, weights[call])
     else:
         waiting[counts[WAITING]] = call
         counts[WAITING] += 1
@@ -69,7 +74,7 @@ def _retune(cells: Cells, allocation: Allocation, call: int, channel: int) -> No
 @inline
 def _clear(cells: Cells, allocation: Allocation, cell: int, channel: int) -> None:
     """Evict every call that keeps `cell` from `channel`."""
-    _, holders, blocked, _, _ = allocation
+    _, holders, blocked, _, _, _ = allocation
     at = cells.starts[cell]
     while blocked[channel, cell]:
         other, gap = cells.others[at], cells.separations[at]
@@ -91,7 +96,7 @@ def anneal(
     cells: Cells, allocation: Allocation, best: Array, temperatures: Array, stream: Array
 ) -> None:
     """Offer `TRIES` placements and hops at each temperature. Complete allocations go to `best`."""
-    channels, _, blocked, waiting, counts = allocation
+    channels, _, blocked, waiting, weights, counts = allocation
     for temperature in temperatures:
         for _try in range(TRIES):
             while counts[OPEN] and not counts[WAITING]:
@@ -109,7 +114,9 @@ def anneal(
             at, channel = below(stream, counts[WAITING]), below(stream, counts[OPEN])
             call = waiting[at]
             cell = cells.callers[call]
-            if accepts(blocked[channel, cell] - cells.weights[cell], temperature, stream):
+            impatient = weights[call] + counts[URGE] * cells.weights[cell]
+            weights[call] = min(impatient, HEAVIEST * GRAIN * cells.weights[cell])
+            if accepts(blocked[channel, cell] - weights[call], temperature, stream):
                 counts[WAITING] -= 1
                 waiting[at] = waiting[counts[WAITING]]
                 _clear(cells, allocation, cell, channel)

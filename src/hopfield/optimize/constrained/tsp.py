@@ -1,11 +1,13 @@
 """The travelling salesman problem."""
 
+import math
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
+from scipy.ndimage import uniform_filter1d
 from scipy.spatial.distance import cdist
 
 from hopfield.arguments import Array
@@ -43,20 +45,41 @@ class TourEnergy(PermutationEnergy):
 class TourSoftassign(Softassign):
     """Softassign in which staying at a city costs about as much as going on to a near one.
 
-    Otherwise a city that is spread over neighboring stops would seem to shorten the tour.
+    Otherwise a city that is spread over neighboring stops would seem to shorten the tour. At
+    first each stop feels the slopes of those around it, so the outline forms before the detail.
     """
 
     LONGEST_STEP, FEEDBACK, NOISE = 0.7, 0.2, 3.0
+    WIDEST_BLUR, BLUR_ENDS = 0.25, 0.6  # Shares of the tour, and of a run.
+    LONGEST_ROAD = 100.0  # In temperatures. Longer ones would only keep softassign from balancing.
+    reach = 0
 
     def _adopt(self, energy: PermutationEnergy) -> None:
         super()._adopt(energy)
+        self.lengths = energy.right.copy()
         self.first_sweeps = 100 + 6 * energy.count  # News travels one stop in a sweep.
         self.nearest = np.sort(energy.right, axis=1)[:, 1:3].sum(axis=1) / 2
         self.cold = min(0.15 * float(self.nearest.mean()), self.hot / 4) or self.cold
 
     def restart(self) -> None:
-        np.fill_diagonal(self.energy.right, self.rng.uniform(0.9, 1.6) * self.nearest)
+        np.fill_diagonal(self.lengths, self.rng.uniform(0.9, 1.6) * self.nearest)
         super().restart()
+        fresh = self.start == self.hot
+        self.blur = fresh * self.rng.uniform(0, self.WIDEST_BLUR) * self.energy.count
+
+    def _slope(self, activity: Array) -> Array:
+        slope = super()._slope(activity).reshape(self.energy.count, -1)
+        if self.reach:
+            slope = uniform_filter1d(slope, 2 * self.reach + 1, axis=0, mode="wrap")
+        return slope.ravel()
+
+    def advance(self, progress: Array) -> float:
+        for moment in progress[:, None]:
+            self.reach = int(self.blur * max(1 - moment[0] / self.BLUR_ENDS, 0) ** 2)
+            temperature = cooling(self.start, self.cold, moment)
+            np.minimum(self.lengths, self.LONGEST_ROAD * temperature, out=self.energy.right)
+            super().advance(moment)
+        return math.inf
 
 
 class TourAnnealer(Search):
