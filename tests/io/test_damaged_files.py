@@ -7,6 +7,7 @@ from io import BytesIO
 import numpy as np
 import pytest
 from PIL import Image
+from scipy import sparse
 
 import hopfield as hf
 
@@ -55,3 +56,12 @@ def test_a_memorys_record_of_its_files_is_checked(record):
     memory.metadata["files"] = record
     with pytest.raises(hf.FormatError, match="record of its files"):
         hf.read_cues("absent.csv", memory)
+
+
+def test_sparse_weights_cannot_point_outside_their_arrays(tmp_path):
+    hf.Hopfield.from_weights(sparse.csr_array(1 - np.eye(2))).save(tmp_path / "m.npz")
+    header, arrays = hf.io.memory_file.read(tmp_path / "m.npz")
+    arrays["sparse_starts"][:] = [0, 1, 0]
+    hf.io.memory_file.write(tmp_path / "m.npz", header, arrays)
+    with pytest.raises(hf.FormatError, match="valid memory"):
+        hf.load(tmp_path / "m.npz")

@@ -22,6 +22,8 @@ def checked(given: Any, neurons: int | None = None, name: str = "weights") -> Co
         left = sparse.csr_array(left, copy=True)
         left.data = _finite(name, left.data, copy=False)
         left.check_format(full_check=True)
+        if (left.indptr[1:] < left.indptr[:-1]).any():  # Unchecked by SciPy when nnz is 0.
+            raise ValueError(f"the sparse {name} have row starts that decrease")
         left.sum_duplicates()
     else:
         # A bare matrix is the user's to change later; couplings promise not to change.
