@@ -9,6 +9,7 @@ import torch
 
 import hopfield as hf
 from benchmarks.patterns import flipped, mnist, random_signs
+from benchmarks.plain import signs_of_products
 from benchmarks.rows import Race
 
 
@@ -29,17 +30,6 @@ def dense(name, patterns, share):
         lambda: index.search(packed_cues, 1)[1][:, 0],
         lambda ours, theirs: np.mean(ours == theirs) > 0.99,
     )
-
-
-def signs_of_products(weights, cues):
-    states, moving = cues.copy(), np.arange(len(cues))
-    for _ in range(100):
-        before = states[moving]
-        states[moving] = after = np.sign(before @ weights)
-        moving = moving[(after != before).any(axis=1)]
-        if not moving.size:
-            break
-    return states
 
 
 def pairwise(rule, name, patterns, count):

@@ -154,3 +154,10 @@ def test_an_own_interaction_is_passed_to_load_again(tmp_path):
 def test_an_overflowing_interaction_is_refused():
     with pytest.raises(ValueError, match="finite value"):
         hf.DenseMemory(interaction=np.exp).store(random_signs(0, 2, 800))
+
+
+def test_the_check_of_a_large_memory_includes_what_was_just_added():
+    patterns = random_signs(0, 3000, 128)
+    memory = hf.DenseMemory(11).store(patterns)
+    with pytest.warns(hf.CapacityWarning, match=r"\d of a sample of \d+ of the 3001"):
+        memory.store(-patterns[:1])  # An odd degree cancels a negative.

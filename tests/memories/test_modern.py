@@ -163,3 +163,26 @@ def test_working_memory_does_not_grow_with_cues_times_patterns(beta):
 def test_bad_settings_are_refused(options):
     with pytest.raises(ValueError, match=next(iter(options))):
         hf.ModernHopfield(**options)
+
+
+@pytest.mark.parametrize("similarity", ["euclidean", "dot", "cosine"])
+def test_the_first_few_cues_get_the_answers_of_later_ones(similarity):
+    patterns = np.random.default_rng(0).normal(3, 1, (900, 90)).astype(np.float32)
+    memory = hf.ModernHopfield(similarity=similarity).store(patterns, check=False)
+    cues = (patterns[:40] + patterns[40:80]) / 2
+    early = memory.energy(cues[:3])
+    np.testing.assert_array_equal(memory.energy(cues)[:3], early)
+
+
+@pytest.mark.parametrize("separation", ["sparsemax", "entmax"])
+@pytest.mark.parametrize("beta", [1e-3, 1, 1e20])
+def test_sparse_blends_are_the_same_in_blocks_and_in_batches(separation, beta, monkeypatch):
+    patterns = np.random.default_rng(0).normal(size=(2500, 5))
+    memory = hf.ModernHopfield(beta, separation=separation).store(patterns)
+    cues = patterns[:30] + 0.01
+    whole = memory.recall(cues, max_steps=1)
+    index, weights = memory.top_weights(cues, len(patterns))
+    np.testing.assert_allclose(whole.states, (weights[..., None] * patterns[index]).sum(axis=1))
+    monkeypatch.setattr("hopfield.memories.separations._MOST_HITS", 100)
+    monkeypatch.setattr("hopfield.memories.real_search._block", lambda cues: 64)
+    np.testing.assert_allclose(memory.recall(cues, max_steps=1).states, whole.states)

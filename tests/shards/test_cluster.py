@@ -3,6 +3,7 @@
 import json
 import os
 import socket
+from contextlib import suppress
 from pathlib import Path
 
 import dask.array as da
@@ -52,11 +53,10 @@ def test_a_worker_killed_during_a_recall_costs_nothing(client, tmp_path):
         search = bit_search.leaders
 
         def dying_once(*arguments):
-            try:
+            with suppress(FileNotFoundError):
                 fuse.unlink()
-            except FileNotFoundError:
-                return search(*arguments)
-            os.kill(os.getpid(), 9)
+                os.kill(os.getpid(), 9)
+            return search(*arguments)
 
         bit_search.leaders = dying_once
 

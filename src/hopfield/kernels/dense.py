@@ -192,23 +192,34 @@ def tally(
     peaks = np.full(logs.size, -1e300)
     for at in range(reach, logs.size - reach):
         peaks[at] = max(logs[at - reach], logs[at + reach], -1e300)
+    # For each overlap: the cue that last met it, and its three terms.
+    met, terms = np.full(logs.size, -1), np.empty((logs.size, 3))
+    voters, weights = np.empty(count, np.uint64), np.empty(count)
     for cue in range(overlaps.shape[0]):
         highest = -1e300
         for pattern in range(count):
             highest = max(highest, peaks[np.uint64(middle + overlaps[cue, pattern])])
         top[cue] = highest
-        floor = highest - NEGLIGIBLE - math.log(count)
+        floor, found = highest - NEGLIGIBLE - math.log(count), 0
+        means = halves = sizes = 0.0
         for pattern in range(count):
             at = middle + overlaps[cue, pattern]
-            if peaks[np.uint64(at)] < floor:
+            place = np.uint64(at)
+            if peaks[place] < floor:
                 continue
-            below = signs[at - reach] * math.exp(logs[at - reach] - highest)
-            above = signs[at + reach] * math.exp(logs[at + reach] - highest)
-            mean = (below + above) / 2
-            totals[cue, 0] += mean
-            totals[cue, 1] += (below - above) / 2
-            totals[cue, 2] += abs(below) + abs(above)
-            for word in range(votes.shape[1] // WORD):
-                place = cue * votes.shape[1] + word * WORD
-                vote = simd.where(simd.from_bits(rows[pattern, word], WORD), mean, -mean)
-                simd.store(votes, place, simd.load(votes, place, WORD) + vote)
+            if met[place] != cue:
+                below = signs[at - reach] * math.exp(logs[at - reach] - highest)
+                above = signs[at + reach] * math.exp(logs[at + reach] - highest)
+                met[place], terms[place, 0] = cue, (below + above) / 2
+                terms[place, 1], terms[place, 2] = (below - above) / 2, abs(below) + abs(above)
+            means, halves = means + terms[place, 0], halves + terms[place, 1]
+            sizes += terms[place, 2]
+            voters[found], weights[found] = pattern * rows.shape[1], terms[place, 0]
+            found += 1
+        totals[cue, 0], totals[cue, 1], totals[cue, 2] = means, halves, sizes
+        for word in range(votes.shape[1] // WORD):
+            ons = simd.splat(0.0, WORD)
+            for voter in range(found):
+                on = simd.from_bits(simd.item(rows, voters[voter] + np.uint64(word)), WORD)
+                ons = simd.where(on, ons + simd.item(weights, voter), ons)
+            simd.store(votes, cue * votes.shape[1] + word * WORD, ons * 2 - means)

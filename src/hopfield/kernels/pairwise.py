@@ -109,6 +109,17 @@ def sweep_plainly(
                     _note_flip(wiring.right, summary, cue, neuron, spin)
 
 
+@bare_kernel
+def follow(
+    raw: Array, self_weights: Array, thresholds: Array, lowest: Array, highest: Array, graded: Array
+) -> None:
+    """Set `graded` states to their fields, between bounds. `raw` lacks a neuron's own terms."""
+    for cue in range(graded.shape[0]):
+        for at in range(graded.shape[1]):
+            field = raw[cue, at] + (graded[cue, at] * self_weights[at] - thresholds[at])
+            graded[cue, at] = min(max(field, lowest[cue, at]), highest[cue, at])
+
+
 @kernel
 def by_neuron(rows: Array) -> Array:
     """Transpose packed `rows`, seen as uint32: a word holds one neuron of `_GROUP` of them."""

@@ -138,6 +138,22 @@ def _exact_score(kind: int, rows: Array, pattern: int, cues: Array, cue: int) ->
     return simd.total(sums) * (-0.5 if kind == EUCLIDEAN else 1.0)
 
 
+@bare_kernel
+def _rank_exactly(
+    rows: Array, start: int, stop: int, cues: Array, kind: int, index: Array, score: Array
+) -> None:
+    for pattern in range(start, stop):
+        for cue in range(cues.shape[0]):
+            offer(rows, pattern, _exact_score(kind, rows, pattern, cues, cue), cue, index, score)
+
+
+def rank_exactly(
+    rows: Array, block: slice, cues: Array, kind: Any, index: Array, score: Array
+) -> None:
+    """Give what `Screen.rank` gives, to the last bit, for too few cues to repay a screen."""
+    _rank_exactly(rows, block.start, block.stop, np.ascontiguousarray(cues), kind, index, score)
+
+
 @inline
 def _byte_products(
     cues: Array, first: int, tiles: Array, number: int, base: Any, out: Array

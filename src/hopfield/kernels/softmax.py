@@ -1,5 +1,7 @@
 """The two halves of a softmax over one block of patterns."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from hopfield.arguments import Array
@@ -59,12 +61,12 @@ def _add_few(weights: Array, cues: Array, rows: Array, out: Array) -> None:
 
 
 def add_patterns(
-    weights: Array, counts: Array, rows: Array, tiles: Array, first: int, out: Array
+    weights: Array, counts: Array, rows: Array, tiles: Callable[[], Array], first: int, out: Array
 ) -> None:
-    """Put `weights @ rows` into the zeros of `out`. `tiles` hold the rows too, from `first` on."""
+    """Put `weights @ rows` into the zeros of `out`. `tiles()` hold the rows from `first` on."""
     many = counts * _FEW > len(rows)
     if many.any():
         chosen = slice(None) if many.all() else many
-        out[chosen] = products.product(weights[chosen], tiles, out.shape[1], skip=first)
+        out[chosen] = products.product(weights[chosen], tiles(), out.shape[1], skip=first)
     if (few := np.flatnonzero(~many & (counts > 0))).size:
         _add_few(weights, few, rows, out)

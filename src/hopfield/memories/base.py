@@ -28,7 +28,8 @@ MIN_CONFIDENCE = 0.25
 _STATUS = np.array(["spurious", "cycle", "unfinished", "uncertain", "recalled", "settled"])
 _UNCERTAIN, _RECALLED, _SETTLED = 3, 4, 5
 _CHUNK_ENTRIES, _CHUNK_CUES = 2**22, 4096  # The most that is relaxed at once.
-_CHECK_WORK, _CHECK_LEAST = 2e9, 64  # Entries compared, and patterns tried, by `store`'s check.
+# `store` checks at least 64 patterns, and compares 10⁸ entries for each of the first 10 it adds.
+_CHECK_LEAST, _CHECK_WORK, _CHECK_BULK = 64, 1e8, 10
 
 
 class Memory(ABC):
@@ -53,9 +54,9 @@ class Memory(ABC):
         return 0 if self._table is None else len(self._table)
 
     def __sizeof__(self) -> int:
-        # Dask weighs the cost of moving a shard by this.
+        # Shards are cached and moved by this. A search lays the rows out a second time.
         rows = self._table.rows.nbytes if isinstance(self._table, Table) else 0
-        return super().__sizeof__() + rows
+        return super().__sizeof__() + 2 * rows
 
     def __repr__(self) -> str:
         settings = ", ".join(f"{name}={value!r}" for name, value in self._settings().items())
@@ -201,7 +202,7 @@ class Memory(ABC):
         return self._become(changed, check)
 
     def _become(self, changed: Self, check: bool) -> Self:
-        complaint = changed._complaint() if check and len(changed) else None
+        complaint = changed._complaint(len(changed) - len(self)) if check and len(changed) else None
         vars(self).update(vars(changed))
         if complaint:
             warnings.warn(complaint, CapacityWarning, stacklevel=4)
@@ -222,14 +223,18 @@ class Memory(ABC):
             for table in (self._table, self._labels)
         )
 
-    def _complaint(self) -> str | None:
+    def _complaint(self, added: int) -> str | None:
         if not self._worth_checking:
             return None
-        count = len(self)
-        tried = min(count, max(int(_CHECK_WORK / (count * self.neurons)), _CHECK_LEAST))
-        sample = np.arange(count)
-        if tried < count:
-            sample = np.random.default_rng(0).choice(count, tried, replace=False)
+        count, work = len(self), _CHECK_WORK * min(added, _CHECK_BULK)
+        tried = min(count, max(int(work / (count * self.neurons)), _CHECK_LEAST))
+        if tried == count:
+            sample = np.arange(count)
+        else:
+            rng, old = np.random.default_rng(0), count - added
+            new = max(min(added, tried // 2), tried * added // count, tried - old)
+            picks = rng.choice(old, tried - new, False), old + rng.choice(added, new, False)
+            sample = np.concatenate(picks)
         if not (failed := len(self._unstable_among(sample))):
             return None
         among = f"{count}" if tried == count else f"a sample of {tried} of the {count}"

@@ -181,9 +181,8 @@ class ExponentialDynamics(DenseDynamics):
         Returns the states, whether those patterns sufficed for each, and how many there were.
         """
         hits = self.table.search(bit_search.within, states, self.neurons, least)
-        hits = hits.select(np.argsort(hits.cue, kind="stable"))
-        counts = np.bincount(hits.cue, minlength=len(states))
-        starts = counts.cumsum() - counts
+        starts = hits.starts(len(states))
+        counts = np.diff(starts)
         present, members = np.unique(hits.index, return_inverse=True)
         words = dense.columns(self.table.take(present))
         left_out = counts < len(self.table)

@@ -36,11 +36,19 @@ class Network:
 
     def fields(self, spins: Array) -> Array:
         """The fields of states given as numbers from −1 to 1."""
-        if self.couplings.sparse:
-            fields = np.ascontiguousarray((self.couplings.left @ spins.T).T)
-        else:
-            fields = products.product(self._summarize(spins), self._left_tiles, self.neurons)
-        return np.asarray(fields + (spins * self._self_weights - self.thresholds))
+        return np.asarray(self._raw_fields(spins) + (spins * self._self_weights - self.thresholds))
+
+    def relax_graded(self, states: Array, known: Array, steps: int) -> Array:
+        """Let the unknown neurons, from 0 on, take their fields as values, within −1 and 1."""
+        lowest, highest = (
+            bits.signs(states, self.neurons),
+            bits.signs(states | ~known, self.neurons),
+        )
+        graded = (lowest + highest) / 2
+        for _ in range(steps):
+            fields = self._raw_fields(graded)
+            pairwise.follow(fields, self._self_weights, self.thresholds, lowest, highest, graded)
+        return graded
 
     def energy(self, states: Array) -> Array:
         """−½ s'Ws + θ·s for each state."""
@@ -115,6 +123,11 @@ class Network:
     @cached_property
     def _right_bits(self) -> Array:
         return hamming.tile(bits.pack(self.wiring.right.T > 0))
+
+    def _raw_fields(self, spins: Array) -> Array:
+        if self.couplings.sparse:
+            return np.ascontiguousarray((self.couplings.left @ spins.T).T)
+        return products.product(self._summarize(spins), self._left_tiles, self.neurons)
 
     def _summarize(self, spins: Array) -> Array:
         if self.couplings.right is None:

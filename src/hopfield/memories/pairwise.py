@@ -183,9 +183,9 @@ class Hopfield(BinaryMemory):
         self._strengths = None if self._strengths is None else self._strengths[kept]
         self._couplings, self._learned, self._prepared = None, 0, None
 
-    def _complaint(self) -> str | None:
+    def _complaint(self, added: int) -> str | None:
         _ = self.couplings  # A rule that fails does so before the memory changes.
-        return super()._complaint()
+        return super()._complaint(added)
 
     def _advice(self) -> str:
         pairwise = "" if self._rule.holds_every_pattern else "rule='projection' or "

@@ -4,6 +4,8 @@ import numpy as np
 
 from hopfield.arguments import Array
 from hopfield.kernels import bits
+from hopfield.kernels.products import ROWS
+from hopfield.kernels.threads import slices, spread
 from hopfield.memories.binary import BinaryDynamics
 from hopfield.memories.coding import Cues
 from hopfield.memories.discrete import Schedule
@@ -11,7 +13,7 @@ from hopfield.memories.network import Network
 from hopfield.memories.relaxation import same_rows
 from hopfield.memories.table import Searchable
 
-_GRADED_STEPS = 20
+_GRADED_STEPS, _GRADED_CUES = 20, 24
 
 
 class PairwiseDynamics(BinaryDynamics):
@@ -27,14 +29,15 @@ class PairwiseDynamics(BinaryDynamics):
         """Let the unknown neurons take graded values from 0 on, so that no early guess sticks."""
         assert self.cues.known is not None
         rows, known = self.cues.rows[which], self.cues.known[which]
-        # The bounds pin a known neuron to its value, and leave an unknown one −1 to 1.
-        lowest, highest = bits.signs(rows, self.neurons), bits.signs(rows | ~known, self.neurons)
-        graded = (lowest + highest) / 2
-        for _ in range(_GRADED_STEPS):
-            fields = self.network.fields(graded)
-            np.minimum(np.maximum(fields, lowest, out=fields), highest, out=graded)
-        tie = np.minimum(self.network.wiring.tolerances, 0.5)
-        return bits.pack(graded >= -tie if self.turns.ties_up else graded > tie)
+        tie, filled = np.minimum(self.network.wiring.tolerances, 0.5), np.empty_like(rows)
+
+        def work(part: slice) -> None:
+            graded = self.network.relax_graded(rows[part], known[part], _GRADED_STEPS)
+            filled[part] = bits.pack(graded >= -tie if self.turns.ties_up else graded > tie)
+
+        # A few cues at a time stay in the cache through all their steps.
+        spread(work, slices(len(rows), _GRADED_CUES, least=ROWS, multiple=ROWS))
+        return filled
 
     def sweep(self, which: Array, states: Array, held: Array | None, order: Array | None) -> Array:
         visits = self.turns.order if order is None else order

@@ -91,7 +91,7 @@ class Blend(Partial):
 
 @dataclass
 class Hits(Partial):
-    """A list of (cue, pattern) pairs, with their scores."""
+    """A list of (cue, pattern) pairs in order of cue, with their scores."""
 
     cue: Array
     index: Array
@@ -100,16 +100,25 @@ class Hits(Partial):
     @classmethod
     def where(cls, chosen: Array, scores: Array, first: int) -> Self:
         """The `chosen` entries of a matrix of `scores`, whose columns count from `first`."""
-        cue, column = np.divmod(np.flatnonzero(chosen), chosen.shape[1])
+        places = np.flatnonzero(chosen)
+        cue = places // chosen.shape[1]
+        column = places - cue * chosen.shape[1]
         return cls(cue, column + first, scores[cue, column])
 
     def merge(self, later: Self) -> Self:
-        return self.join([self, later], [0, 0])
+        both = self.join([self, later], [0, 0])
+        return both.select(np.argsort(both.cue, kind="stable"))
+
+    def starts(self, cues: int) -> Array:
+        """Where each cue's hits start, and last their number."""
+        return np.searchsorted(self.cue, np.arange(cues + 1))
 
     def shifted(self, offset: int) -> Self:
         return replace(self, index=self.index + offset)
 
     @classmethod
     def join(cls, parts: Sequence[Self], starts: Sequence[int]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
         moved = [replace(part, cue=part.cue + at) for part, at in zip(parts, starts, strict=True)]
         return super().join(moved, starts)

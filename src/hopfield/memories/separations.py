@@ -8,10 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from hopfield.arguments import Array
-from hopfield.memories import real_search, sparse_weights
+from hopfield.kernels import entmax
+from hopfield.memories import real_search
 from hopfield.memories.partials import Hits
 from hopfield.memories.real_search import Query
 from hopfield.memories.table import Searchable
+
+_MOST_HITS = 2**22  # Pairs of cue and pattern with weight that are held at once.
 
 
 class Mixture(NamedTuple):
@@ -71,29 +74,28 @@ class Entmax(Separation):
     def reach(self, table: Searchable, dtype: np.dtype[np.floating]) -> float:
         return self.power
 
-    def _support(self, table: Searchable, query: Query, beta: float) -> tuple[Hits, Array, Array]:
-        hits = table.search(real_search.sparse_support, query, beta, self.power)
-        floors, weights = sparse_weights.solve(hits, len(query.cues), beta, self.power)
-        return hits.select(weights > 0), floors, weights[weights > 0]
-
     def mix(self, table: Searchable, query: Query, beta: float, states: bool = True) -> Mixture:
-        from scipy import sparse
+        parts, start, size = [], 0, max(_MOST_HITS // len(table), 12)
+        while start < len(query.cues):
+            part = query.part(slice(start, start + size))
+            hits = table.search(real_search.sparse_support, part, beta, self.power)
+            parts.append(self._mix(table, hits, len(part.cues), beta, states))
+            start, size = start + size, max(_MOST_HITS * size // len(hits.cue), 1)
+        return Mixture(*map(np.concatenate, zip(*parts, strict=True)))
 
-        count, order = len(query.cues), 1 + 1 / self.power
-        hits, _, weights = self._support(table, query, beta)
-        entropy = (1 - np.bincount(hits.cue, weights**order, count)) / (order * (order - 1))
-        potential = np.bincount(hits.cue, weights * hits.score, count) + entropy / beta
-        strongest = np.zeros(count)
-        np.maximum.at(strongest, hits.cue, weights)
-        if not states:
-            return Mixture(np.zeros((count, 0)), potential, strongest)
-        present, members = np.unique(hits.index, return_inverse=True)
-        matrix = sparse.csr_array((weights, (hits.cue, members)), shape=(count, len(present)))
-        return Mixture(matrix @ table.take(present), potential, strongest)
+    def _mix(self, table: Searchable, hits: Hits, cues: int, beta: float, states: bool) -> Mixture:
+        scores = hits.score, hits.starts(cues)
+        best, threshold = entmax.thresholds(*scores, beta, self.power)
+        weights, potential = entmax.weigh(*scores, best, threshold, beta, self.power)
+        sums = np.zeros((cues, 0))
+        if states:
+            weighted = Hits(hits.cue, hits.index, weights)
+            sums = table.search(real_search.weighted_sums, weighted, cues).weighted
+        return Mixture(sums, potential, (-threshold) ** self.power)
 
     def weigh(self, table: Searchable, query: Query, beta: float, scores: Array) -> Array:
-        floors = self._support(table, query, beta)[1]
-        lifted = (scores - scores[:, :1]) * (beta / self.power) - floors[:, 1:]
+        strongest = self.mix(table, query, beta, states=False).strongest[:, None]
+        lifted = (scores - scores[:, :1]) * (beta / self.power) + strongest ** (1 / self.power)
         return np.asarray(np.maximum(lifted, 0) ** self.power)
 
 

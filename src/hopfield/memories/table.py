@@ -37,6 +37,7 @@ class Table:
     def __init__(self, rows: Array) -> None:
         self.rows = rows
         self._layouts: dict[Hashable, Any] = {}
+        self._cues = 0
         self._spare = [rows]  # The buffer of which `rows` is the start, until a successor takes it.
 
     def __len__(self) -> int:
@@ -60,6 +61,11 @@ class Table:
         if key not in self._layouts:
             self._layouts[key] = build(self.rows, *arguments)
         return self._layouts[key]  # type: ignore[no-any-return]
+
+    def count_cues(self, cues: int) -> int:
+        """Add to the number of cues that have searched this table, and return it."""
+        self._cues += cues
+        return self._cues
 
     def extended(self, rows: Array) -> "Table":
         """A table with `rows` added, at a cost in proportion to them over many calls."""

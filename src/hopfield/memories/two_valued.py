@@ -65,10 +65,13 @@ class TwoValued(Coding):
             return (type(self)(0.0, 1.0) if plain else self).holding(patterns.dtype), bits.pack(
                 patterns
             )
-        least, most = float(patterns.min()), float(patterns.max())
+        least, most = float(patterns[0].min()), float(patterns[0].max())
+        cut = _cut_between(patterns, least, most)  # The first pattern usually shows both values.
+        if (cut.least, cut.most) != (least, most) or not cut.complete.all():
+            least, most = float(patterns.min()), float(patterns.max())
+            cut = _cut_between(patterns, least, most)
         if not math.isfinite(most - least):
             refuse_not_finite(patterns)
-        cut = _cut(patterns, math.nextafter(least, math.inf), math.nextafter(most, -math.inf))
         if not cut.complete.all():
             raise ValueError(
                 f"the patterns have more than two values, from {least:g} to {most:g}; cut them "
@@ -160,6 +163,11 @@ class TwoValued(Coding):
 def _cut(values: Array, off_below: float, on_above: float) -> bits.Cut:
     readable = values.astype(np.float32) if values.dtype == np.float16 else values
     return bits.cut(readable, float(off_below), float(on_above))
+
+
+def _cut_between(values: Array, least: float, most: float) -> bits.Cut:
+    """Cut so that only `least` and `most`, and what lies beyond them, are decided."""
+    return _cut(values, math.nextafter(least, math.inf), math.nextafter(most, -math.inf))
 
 
 def _listed(values: set[float]) -> str:

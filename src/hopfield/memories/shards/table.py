@@ -10,6 +10,7 @@ import numpy as np
 from hopfield import progress
 from hopfield.arguments import Array, check_allocation
 from hopfield.memories.base import Memory
+from hopfield.memories.partials import Partial
 from hopfield.memories.shards.hosts import Host
 from hopfield.memories.shards.recipes import Shard
 from hopfield.memories.table import Found, Table
@@ -49,13 +50,17 @@ class ShardedTable:
     def search(self, function: Callable[..., Found], *arguments: Any) -> Found:
         # Pickled here once. Arrays that Dask sends itself arrive read-only, and would make the
         # kernels compile again.
-        work = partial(_search, self.dtype, pickle.dumps((function, arguments), protocol=4))
+        call = pickle.dumps((function, arguments), protocol=4)
+        starts = self._starts[:-1].tolist()
+        jobs = [
+            (shard, partial(_search, self.dtype, call, start))
+            for shard, start in zip(self.shards, starts, strict=True)
+        ]
 
         def partials() -> Iterator[Found]:
-            answers = self.host.run([(shard, work) for shard in self.shards])
-            for shard, start, found in zip(self.shards, self._starts, answers, strict=False):
+            for shard, found in zip(self.shards, self.host.run(jobs), strict=True):
                 advance(shard.count)
-                yield found.shifted(int(start))
+                yield found
 
         with progress.task("Searching shards", len(self)) as advance:
             return reduce(lambda earlier, later: earlier.merge(later), partials())
@@ -98,12 +103,14 @@ class ShardedLabels(ShardedTable):
         return np.array(memory._labels_at(indices), object)[:, None]
 
 
-def _search(dtype: np.dtype[Any], call: bytes, memory: Memory) -> Any:
+def _search(dtype: np.dtype[Any], call: bytes, start: int, memory: Memory) -> Any:
+    """Search one shard, whose patterns the whole memory numbers from `start`."""
     function, arguments = pickle.loads(call)
     table = memory._stored.whole()
-    return function(
-        table if table.rows.dtype == dtype else table.layout(_converted, dtype), *arguments
-    )
+    if table.rows.dtype != dtype:
+        table = table.layout(_converted, dtype)
+    own = (each.shifted(-start) if isinstance(each, Partial) else each for each in arguments)
+    return function(table, *own).shifted(start)
 
 
 def _converted(rows: Array, dtype: np.dtype[Any]) -> Table:
