@@ -1,6 +1,11 @@
+import os
+
 import pytest
 
 import hopfield as hf
+
+# Test matrices are small, and BLAS threads that wait for a busy core cost many times more.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
 @pytest.fixture(scope="session")

@@ -87,7 +87,12 @@ def recall(
             _draw(cues, answer(cues.values[:_PICTURED], trace=True), plot, animate)
     _report(cues, result, json)
     if missed := int((result.status != "recalled").sum()):
-        note(f"{missed:,} of {count(len(cues), 'cue')} not recalled")
+        if len(memory):
+            note(f"{missed:,} of {count(len(cues), 'cue')} not recalled")
+        else:
+            note(
+                f"{memory_file} keeps only weights, so it cannot confirm that an answer was stored"
+            )
         raise typer.Exit(1)
 
 

@@ -102,7 +102,10 @@ def add(
         hf.store_files(
             files, memory, size=parse_size(size), threshold=threshold, header=header, labels=labels
         )
-    say(f"Added {count(len(memory) - before, 'pattern')}; {memory_file} holds {len(memory):,}")
+    if len(memory):
+        say(f"Added {count(len(memory) - before, 'pattern')}; {memory_file} holds {len(memory):,}")
+    else:
+        say(f"Learned into the weights of {memory_file}, which keeps no patterns")
 
 
 def forget(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -43,6 +44,13 @@ class BinaryMemory(DiscreteMemory):
         cues = Cues(states, None, np.ones(len(states), bool))
         dynamics = self._dynamics(cues, schedule(self.neurons, "sync", ties))
         return np.asarray(states ^ dynamics.sweep(np.arange(len(states)), states, None, None))
+
+    def _restore(self, header: dict[str, Any], arrays: dict[str, Array]) -> None:
+        super()._restore(header, arrays)
+        coding = self._coding
+        TwoValued.of(None if None in (coding.low, coding.high) else coding.values)
+        if coding.dtype is not None and coding.holding(coding.dtype) != coding:
+            raise ValueError(f"{coding.dtype} cannot hold the values {coding.values}")
 
 
 class BinaryDynamics(DiscreteDynamics):

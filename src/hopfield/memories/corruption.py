@@ -96,7 +96,10 @@ def _range(batch: Array, values: tuple[float, float] | None) -> tuple[Array, Arr
             raise ValueError("patterns are all NaN or hold an infinity; expected finite numbers")
         if low == high:
             if batch.dtype != bool:
-                raise ValueError(f"patterns hold only {low}; pass values=(low, high)")
+                raise ValueError(
+                    f"patterns hold only {low}, so their other value is not known; "
+                    "in Python, pass values=(low, high)"
+                )
             low, high = 0, 1
     return np.asarray(low, float), np.asarray(high, float)
 

@@ -56,5 +56,8 @@ class RealValued(Coding):
     def write(self, rows: Array, length: int) -> Array:
         return rows.astype(self.dtype)
 
+    def export(self, rows: Array, length: int) -> Array:
+        return rows.astype(self.dtype, copy=False)
+
     def describe(self) -> dict[str, Any]:
         return {"size": self.size}
