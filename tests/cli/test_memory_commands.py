@@ -164,7 +164,7 @@ def test_adds_at_once_lose_nothing(run, monkeypatch):
             all_loaded.wait(0.3)
         return memory
 
-    monkeypatch.setattr(hf, "load", load_and_linger)
+    monkeypatch.setattr(hf.memories, "load_memory", load_and_linger)
     with ThreadPoolExecutor(3) as pool:
         list(pool.map(lambda name: add(Path("m.npz"), [Path(f"letters/{name}.png")]), "BCK"))
     assert sorted(load("m.npz").labels) == NAMES

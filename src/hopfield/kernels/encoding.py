@@ -16,12 +16,12 @@ def present(
     A weight from a neuron of block j to one of block i learns with probability `chances[i, j]`.
     Block i runs from `blocks[i]` to `blocks[i + 1]`. The draws depend on `key` and `number` alone.
     """
-    stream, neurons = random_bits(key, number), np.uint64(spins.size)
+    stream = random_bits(key, number)
     for target in range(chances.shape[0]):
         for row in range(np.uint64(blocks[target]), np.uint64(blocks[target + 1])):
-            spin = spins[row]
+            spin, first = spins[row], int(np.uint64(row * spins.size))
             for source in range(chances.shape[1]):
                 bar = np.uint64(chances[target, source] * 2.0**53)
                 for column in range(np.uint64(blocks[source]), np.uint64(blocks[source + 1])):
-                    learns = random_bits(stream, row * neurons + column) >> np.uint64(11) < bar
+                    learns = random_bits(stream, first + column) >> np.uint64(11) < bar
                     weights[row, column] += learns * spin * spins[column]

@@ -1,5 +1,7 @@
 """Pick, from rows of distances, the nearest patterns that have a wanted entry."""
 
+from typing import Any
+
 import numpy as np
 
 from hopfield.arguments import Array
@@ -10,7 +12,7 @@ _LANES = 16
 
 
 @inline
-def _insert(listed: Array, nearest: Array, pattern: int, distance: float) -> None:
+def _insert(listed: Array, nearest: Array, pattern: Any, distance: float) -> None:
     """Put a pattern into a sorted list without a branch. The list starts after a place of −inf."""
     for at in range(nearest.size - _LANES, 0, -_LANES):
         own, before = simd.load(nearest, at, _LANES), simd.load(nearest, at - 1, _LANES)

@@ -65,7 +65,7 @@ def note_move(factor: Array, summary: Array, cue: int, neuron: int, x: float, y:
 
 
 @inline
-def _nearest(roots: Array, x: float, y: float, old: int, tie: float, ties_up: bool) -> Any:
+def _nearest(roots: Array, x: float, y: float, old: Any, tie: float, ties_up: bool) -> Any:
     """The phase nearest to x + iy: `old` if that is as near, or else the highest of equals."""
     along, across = x * roots[old, 0] + y * roots[old, 1], y * roots[old, 0] - x * roots[old, 1]
     lead = along * (1 - roots[1, 0]) - abs(across) * roots[1, 1]  # Over the nearer neighbor.

@@ -225,7 +225,7 @@ class SequenceMemory(Association):
     @classmethod
     def _restore(cls, memory: Memory, header: dict[str, Any], arrays: dict[str, Array]) -> Self:
         model, lengths, cyclic = cls(**header["settings"]), arrays["lengths"], arrays["cyclic"]
-        if not isinstance(memory, DenseMemory) or (lengths.dtype, cyclic.dtype) != (np.int64, bool):
+        if not isinstance(memory, DenseMemory) or lengths.dtype != np.int64 or cyclic.dtype != bool:
             raise ValueError("its frames, lengths or marks of cycles are of the wrong kind")
         fits = cyclic.shape == lengths.shape == (lengths.size,) and (lengths > 0).all()
         if not fits or sum(lengths.tolist()) != len(memory):

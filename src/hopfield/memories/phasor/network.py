@@ -48,7 +48,7 @@ class Network:
     @property
     def cost(self) -> float:
         """About the nanoseconds that one sweep of one state takes."""
-        return self.wiring.factor.size / 10 + 10 * self.neurons
+        return float(self.wiring.factor.size / 10 + 10 * self.neurons)
 
     def weights(self) -> Array:
         """The complex N×N matrix."""
