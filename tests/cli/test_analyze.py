@@ -128,8 +128,6 @@ def test_info_diagnoses(run):
     assert "DenseMemory() recalls 100%" in text
     assert (facts["examined"], facts["unstable"]) == (5, hf.load("bad.npz").unstable().tolist())
     assert facts["radii"][0]["radius"] == 0
-    hf.PairMemory().store(PATTERNS, -PATTERNS).save("pairs.npz")
-    assert run("info pairs.npz --json")["patterns"] == 3
     assert "advice" not in run("info m.npz").out
     assert "unstable" not in run("info bad.npz --brief").out
 

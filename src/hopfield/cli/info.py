@@ -29,7 +29,7 @@ def info(
         raise ValueError("--check asks for a full diagnosis and --brief for none; give only one")
     memory, diagnosis = hf.memories.load_memory(memory_file), None
     facts, labels = _facts(memory), memory.labels
-    if isinstance(memory, hf.Memory) and len(memory) and not brief:
+    if len(memory) and not brief:
         diagnosis = hf.analysis.diagnose(memory, examine=len(memory) if check else None, seed=seed)
     if json:
         print_json({**facts, **_figures(diagnosis), "labels": labels})
@@ -46,12 +46,12 @@ def info(
             say(f"and {len(memory) - len(shown):,} more; --list shows them all")
 
 
-def _facts(memory: Any) -> dict[str, Any]:
-    facts = {"model": memory.kind, "summary": repr(memory), "patterns": len(memory)}
-    if not isinstance(memory, hf.Memory):  # Pairs or sequences.
-        return facts
+def _facts(memory: "hf.Memory") -> dict[str, Any]:
     form = hf.io.Form() if memory.shape is None else hf.form_of(memory)
-    return facts | {
+    return {
+        "model": memory.kind,
+        "summary": repr(memory),
+        "patterns": len(memory),
         "shape": memory.shape,
         "values": form.values,
         "size": form.size,
