@@ -12,7 +12,7 @@ for circuit in ("original", "triangular"):
     for level in levels:  # The neurons are never reset, so each conversion starts from the last.
         codes.append(analog.digitize(level, bits=4, circuit=circuit, start=codes[-1]))
     print(f"{circuit}: wrong by up to {np.abs(codes[1:] - levels).max():.1f}")
-    axes.step(levels, codes[1:], label=circuit)
+    axes.step(levels, codes[1:], where="mid", label=circuit)
 axes.set(xlabel="input", ylabel="code")
 axes.legend()
 plot.save(axes, "converter.png")

@@ -36,7 +36,9 @@ def record(data, name):
         found.append(optimize.solve(problem, target=best, seconds=SECONDS, seed=len(found)))
     if misses := [solution.value for solution in found if solution.value > best]:
         gap = max(misses) / best - 1
-        return f"{len(misses)} of {len(found)} calls of {SECONDS} s miss it, by up to {gap:.2%}"
+        return (
+            f"{len(misses)} of {len(found)} calls of {SECONDS} s miss it, by up to {100 * gap:.2g}%"
+        )
     times = [solution.seconds for solution in found]
     median, longest = duration(statistics.median(times)), duration(max(times))
     return f"median {median}, longest {longest} ({len(found)} calls)"

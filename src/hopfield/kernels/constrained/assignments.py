@@ -45,7 +45,7 @@ def _add(fields: Array, at: int, change: Any, weight: float) -> None:
 
 
 @inline
-def _swap(couplings: Couplings, state: State, r: int, s: int) -> None:
+def _swap(couplings: Couplings, state: State, r: np.uint64, s: int) -> None:
     items, places, _, _ = couplings
     order, fields = state.order, state.fields
     count, width, lanes = len(order), fields.shape[1], simd.BYTES // fields.itemsize

@@ -6,7 +6,7 @@ channels. When none is left waiting, the allocation is kept and the highest chan
 With an urge, a call gains weight at each offer until it is placed, and loses most when moved.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,7 +18,7 @@ WAITING, OPEN, RECORD, URGE = range(4)
 TRIES = 1024
 GRAIN = 2**16  # Weights are whole numbers of this part of a unit, so their sums never drift.
 HEAVIEST = 16  # Waiting makes a call at most this many times as heavy.
-NOWHERE = np.int64(-1)  # A plain -1 would have its callees compiled a second time.
+NOWHERE: Any = np.int64(-1)  # A plain -1 would have its callees compiled a second time.
 
 
 class Cells(NamedTuple):
@@ -80,7 +80,7 @@ def _clear(cells: Cells, allocation: Allocation, cell: int, channel: int) -> Non
         other, gap = cells.others[at], cells.separations[at]
         for near in range(max(channel - gap + 1, 0), min(channel + gap, len(blocked))):
             if holders[near, other] >= 0:
-                _retune(cells, allocation, np.int64(holders[near, other]), NOWHERE)
+                _retune(cells, allocation, int(np.int64(holders[near, other])), NOWHERE)
         at += 1
 
 

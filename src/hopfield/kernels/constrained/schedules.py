@@ -136,7 +136,7 @@ def _move(shop: Shop, mover: int, passed: int, ahead: int, carried: Array, marks
     machine[behind, machine[ahead, passed]] = mover
     machine[ahead, passed] = mover
     # Whatever depends on the mover is carried along with it, which keeps `order` sorted.
-    start, stop = np.int64(rank[mover]), np.int64(rank[passed])
+    start, stop = int(np.int64(rank[mover])), int(np.int64(rank[passed]))
     free, count = start, 0
     for at in range(start, stop + step, step):
         one = order[at]

@@ -95,7 +95,7 @@ def _improve(roads: Roads, tour: Array, b: int, way: int, touched: Array) -> flo
                 _reverse(tour, b, a, c, symmetric)
                 touched[0], touched[1], touched[2], touched[3] = a, b, c, d
                 touched[4], touched[5] = a, b
-                return ahead - lengths[d, a]
+                return float(ahead - lengths[d, a])
             for j in range(near.shape[1]):
                 e = near[d, j]
                 reopened = ahead - lengths[d, e]
@@ -108,7 +108,7 @@ def _improve(roads: Roads, tour: Array, b: int, way: int, touched: Array) -> flo
                     continue
                 side = way if turns and not beyond else -way
                 f = _beside(tour, e, side)
-                gain = reopened + lengths[f, e] - lengths[f, a]
+                gain: float = reopened + lengths[f, e] - lengths[f, a]
                 if gain <= rounding and symmetric and not turns and e != b:
                     side = way
                     f = _beside(tour, e, side)

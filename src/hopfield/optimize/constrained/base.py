@@ -35,7 +35,7 @@ def answer_array(answer: ArrayLike, *shape: int) -> Array:
 
 def cooling(hot: float, cold: float, progress: Array) -> Array:
     """Temperatures that fall geometrically as `progress` goes from 0 to 1."""
-    return hot ** (1 - progress) * cold**progress
+    return np.asarray(hot ** (1 - progress) * cold**progress)
 
 
 class Constrained(Problem):

@@ -57,7 +57,7 @@ class ScheduleEnergy(Energy):
         )
         pairs = [(one, one + 1 if (one + 1) % steps else end, -math.inf) for one in range(end)]
         for machine in np.unique(machines):
-            sharing = np.flatnonzero(machines == machine)
+            sharing = np.flatnonzero(machines == machine).tolist()
             pairs += [(a, b, -self.durations[b]) for a in sharing for b in sharing if a < b]
         rows, columns, weights, count = [], [], [], 0
         unit = max(self.durations.mean(), 1)

@@ -22,7 +22,7 @@ def is_permutation(answer: ArrayLike, size: int) -> bool:
 
 def without_diagonal(matrix: Array) -> Array:
     """A copy of `matrix` with zeros on its diagonal."""
-    return matrix - np.diag(np.diag(matrix))
+    return np.asarray(matrix - np.diag(np.diag(matrix)))
 
 
 def padded(array: Array, dtype: DTypeLike) -> Array:

@@ -54,7 +54,7 @@ def _tamed(distances: Array) -> Array:
     if lengths.max() <= WIDEST_RANGE * usual:
         return lengths
     longest = lengths.max(where=lengths <= WIDEST_RANGE * usual, initial=usual)
-    return np.minimum(lengths, 2 * len(lengths) * longest)
+    return np.asarray(np.minimum(lengths, 2 * len(lengths) * longest))
 
 
 def _candidates(lengths: Array, two_way: Array) -> Array:

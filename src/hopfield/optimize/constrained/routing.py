@@ -150,9 +150,10 @@ class Routing(Constrained):
 
     def _steps(self, route: Array) -> Array:
         """The lengths of those of a route's arcs that exist."""
-        leaving = self.matrix[route[:-1]]
-        taken = leaving.indices == np.repeat(route[1:], np.diff(leaving.indptr))
-        return np.asarray(leaving.data[taken])
+        firsts, ends = self.starts[route[:-1]], self.starts[route[:-1] + 1]
+        counts = ends - firsts
+        leaving = np.arange(counts.sum()) + np.repeat(ends - counts.cumsum(), counts)
+        return np.asarray(self.lengths[leaving[self.heads[leaving] == route[1:].repeat(counts)]])
 
     def feasible(self, answer: ArrayLike) -> bool:
         """Whether `answer` leads from the source to the goal along arcs."""
@@ -170,7 +171,9 @@ class Routing(Constrained):
     def at_rest(self) -> tuple[float, Array]:
         """The distance and the route on which the hops settle."""
         ways, hops = np.full(self.size, np.inf), np.full(self.size, -1)
-        routes.settle(self.starts, self.heads, self.lengths, self.source, self.goal, ways, hops)
+        arcs, room = (self.starts, self.heads, self.lengths), len(self.lengths) + 2
+        heap = np.empty(room), np.empty(room, np.int64)
+        routes.settle(arcs, self.source, self.goal, ways, hops, heap)
         return float(ways[self.goal]), self._retrace(hops)
 
     def _retrace(self, hops: Array) -> Array:

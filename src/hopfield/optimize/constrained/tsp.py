@@ -99,7 +99,7 @@ class TourAnnealer(Search):
         self.room = tours.Room(trial, unsettled, np.zeros(size, bool), *ends)
 
     def _steps(self, tour: Array) -> Array:
-        return self.roads.lengths[tour[tours.CITY], np.roll(tour[tours.CITY], -1)]
+        return np.asarray(self.roads.lengths[tour[tours.CITY], np.roll(tour[tours.CITY], -1)])
 
     def restart(self) -> None:
         lengths, near = self.roads.lengths, self.roads.near
@@ -123,7 +123,7 @@ class TourAnnealer(Search):
         return float(self._steps(self.best).sum())
 
     def answer(self) -> Array:
-        return np.roll(self.best[tours.CITY], -self.best[tours.POSITION, 0]).astype(np.int64)
+        return np.array(np.roll(self.best[tours.CITY], -self.best[tours.POSITION, 0]), np.int64)
 
 
 class Tsp(Constrained):
