@@ -73,7 +73,7 @@ def store(
     else:
         check_outputs([output], force)
     settings = {"rule": rule, "degree": degree, "beta": beta, "similarity": similarity}
-    empty = _new_memory(model, {key: value for key, value in settings.items() if value is not None})
+    empty = new_memory(model, {key: value for key, value in settings.items() if value is not None})
     reading: dict[str, Any] = {
         "size": parse_size(size),
         "threshold": threshold,
@@ -133,7 +133,7 @@ def forget(
     say(f"Forgot {count(len(chosen), 'pattern')}; {memory_file} holds {len(memory):,}")
 
 
-def _new_memory(model: str, settings: dict[str, Any]) -> "hf.Memory | None":
+def new_memory(model: str, settings: dict[str, Any]) -> "hf.Memory | None":
     from hopfield.arguments import one_of
     from hopfield.memories import MODELS
 

@@ -12,7 +12,7 @@ from hopfield.cli.cluster import Scheduler, Workers, dask_client, executor_of
 from hopfield.cli.options import Force, Header, Json, Labels, Seed, Size, parse_size
 from hopfield.cli.printing import note, say
 from hopfield.cli.reports import Csv, Plot, Update, check_reports, report
-from hopfield.cli.storing import Threshold, _new_memory
+from hopfield.cli.storing import Threshold, new_memory
 
 _HEBB_NEURONS, _OTHER_NEURONS = 500, 100  # Other memories learn slowly, or hold far more.
 _MOST_VALUES = 10_000
@@ -97,7 +97,7 @@ def _sweep(
 
 def _empty_memory(model: str, phases: int | None, settings: dict[str, Any]) -> "hf.Memory":
     if phases is None:
-        memory = _new_memory(model, settings)
+        memory = new_memory(model, settings)
         return hf.Hopfield("hebb") if memory is None else memory
     if model not in ("auto", "phasor") or settings.keys() - {"rule"}:
         raise ValueError("--phases chooses a phasor network, whose only other setting is --rule")

@@ -56,7 +56,7 @@ def sample(
 
 def _blocks(network: Network, count: int) -> list[tuple[slice, int]]:
     """The replicas that go together, and the lanes that they take."""
-    if count <= (16 if network.full else 1):
+    if count <= (min(network.size // 32 + 1, 16) if network.full else 1):
         lanes = 1
     elif count > 2 * LANES and network.tallied_layout:
         lanes = TALLIED_LANES
