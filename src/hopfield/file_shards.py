@@ -87,8 +87,10 @@ def _row_ranges(path: Path, size: int, limit: int) -> list[slice]:
         array = np.load(path, mmap_mode="r")
     except ValueError:
         return []  # The ordinary reader says what is wrong with it.
+    if array.ndim < 2 or not len(array):
+        return []
     step = -(-len(array) * limit // size)
-    return [slice(start, start + step) for start in range(0, len(array), step)] * (array.ndim > 1)
+    return [slice(start, start + step) for start in range(0, len(array), step)]
 
 
 def _read_files(paths: list[Path], options: dict[str, Any], model: Memory | None) -> Memory:

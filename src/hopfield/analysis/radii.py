@@ -67,7 +67,7 @@ def radius(
             probes = _Probes(memory, recall, rows[start : start + size], trials, exposed, random)
             radii.append(probes.bisect(allowed))
             advance(len(radii[-1]))
-    return np.concatenate(radii)[0 if states.shape == memory.shape else slice(None)]  # type: ignore[no-any-return]
+    return np.concatenate(radii)[0 if states.shape == memory.shape else slice(None)]
 
 
 class _Probes:

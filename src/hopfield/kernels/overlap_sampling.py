@@ -27,7 +27,7 @@ def turn(key: np.uint64, step: int, place: int, neurons: int, acceptance: int) -
     Metropolis picks at random: in a fixed order its certain flips can lock a chain into a cycle.
     """
     if acceptance == METROPOLIS:
-        place = below(random_bits(key, 2 * step + 1), neurons)
+        place = int(below(random_bits(key, 2 * step + 1), neurons))
     return place, random_bits(key, 2 * step)
 
 

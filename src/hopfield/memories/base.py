@@ -15,7 +15,7 @@ from hopfield import progress
 from hopfield.arguments import Array, check_allocation, number, whole_number
 from hopfield.errors import CapacityWarning
 from hopfield.io.atomic import FilePath
-from hopfield.memories import inputs
+from hopfield.memories import inputs, spot_check
 from hopfield.memories.coding import Coding, Cues
 from hopfield.memories.relaxation import AT_REST, Dynamics, Relaxation, frames, relax
 from hopfield.memories.result import Recall, Trace
@@ -28,8 +28,6 @@ MIN_CONFIDENCE = 0.25
 _STATUS = np.array(["spurious", "cycle", "unfinished", "uncertain", "recalled", "settled"])
 _UNCERTAIN, _RECALLED, _SETTLED = 3, 4, 5
 _CHUNK_ENTRIES, _CHUNK_CUES = 2**22, 4096  # The most that is relaxed at once.
-# `store` checks at least 64 patterns, and compares 10⁸ entries for each of the first 10 it adds.
-_CHECK_LEAST, _CHECK_WORK, _CHECK_BULK = 64, 1e8, 10
 
 
 class Memory(ABC):
@@ -226,18 +224,10 @@ class Memory(ABC):
     def _complaint(self, added: int) -> str | None:
         if not self._worth_checking:
             return None
-        count, work = len(self), _CHECK_WORK * min(added, _CHECK_BULK)
-        tried = min(count, max(int(work / (count * self.neurons)), _CHECK_LEAST))
-        if tried == count:
-            sample = np.arange(count)
-        else:
-            rng, old = np.random.default_rng(0), count - added
-            new = max(min(added, tried // 2), tried * added // count, tried - old)
-            picks = rng.choice(old, tried - new, False), old + rng.choice(added, new, False)
-            sample = np.concatenate(picks)
+        count, sample = len(self), spot_check.sample(len(self), added, self.neurons)
         if not (failed := len(self._unstable_among(sample))):
             return None
-        among = f"{count}" if tried == count else f"a sample of {tried} of the {count}"
+        among = f"a sample of {len(sample)} of the " * (len(sample) < count) + str(count)
         return (
             f"{failed} of {among} stored patterns are not fixed points, so they cannot be "
             f"recalled; {self._advice()}"

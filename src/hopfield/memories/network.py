@@ -48,7 +48,7 @@ class Network:
         for _ in range(steps):
             fields = self._raw_fields(graded)
             pairwise.follow(fields, self._self_weights, self.thresholds, lowest, highest, graded)
-        return graded
+        return np.asarray(graded)
 
     def energy(self, states: Array) -> Array:
         """−½ s'Ws + θ·s for each state."""

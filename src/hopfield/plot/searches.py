@@ -27,6 +27,9 @@ def convergence(problem: "Problem", solution: "Solution", axes: Axes | None = No
     )
     axes.plot(seconds, values, "o", markersize=3, color=line.get_color())
     axes.set_xscale("log")
+    # Under a decade, the minor ticks would be labeled too, and run into each other.
+    axes.set_xlim(left=min(axes.get_xlim()[0], solution.seconds / 20))
+    axes.xaxis.set_minor_formatter("")
     axes.ticklabel_format(axis="y", useOffset=False)
     axes.grid(alpha=0.3)
     axes.set_title(f"{problem.objective} {solution.value:,.10g} by {solution.method}")

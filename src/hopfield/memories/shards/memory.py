@@ -40,6 +40,12 @@ class ShardedMemory(Memory):
         shard_size: The most patterns in a shard made from a NumPy array; by default 64 MiB of them.
     """
 
+    # These come from the model's own class, which `__new__` mixes in.
+    recall: Any
+    _advice: Any
+    _holds: Any
+    _settings: Any
+
     def __new__(cls, memory: Memory | None = None, **options: Any) -> Self:
         for sharded in (_ShardedDense, _ShardedModern) if cls is ShardedMemory else (cls,):
             if memory is None or isinstance(memory, sharded.__bases__[-1]):
@@ -192,11 +198,11 @@ class ShardedMemory(Memory):
         return super(ShardedMemory, memory)._energy(states)  # type: ignore[safe-super]
 
 
-class _ShardedDense(ShardedMemory, DenseMemory):  # type: ignore[misc]
+class _ShardedDense(ShardedMemory, DenseMemory):
     pass
 
 
-class _ShardedModern(ShardedMemory, ModernHopfield):  # type: ignore[misc]
+class _ShardedModern(ShardedMemory, ModernHopfield):
     pass
 
 
