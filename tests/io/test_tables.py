@@ -1,5 +1,6 @@
 import tracemalloc
 from dataclasses import replace
+from random import Random
 
 import numpy as np
 import pytest
@@ -147,20 +148,27 @@ def test_a_long_table_reads_as_a_short_one(read, mark):
     assert long.names == short.names * 3000
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
-@pytest.mark.parametrize("last", ["", "\n", "7;8,5;9", ";;\n7;8;9\n", "7;1 000;9\n"])
-def test_a_table_read_from_its_bytes_is_the_one_read_by_lines(read, monkeypatch, end, last):
-    monkeypatch.setattr(tables, "_HEAD_BYTES", 100)
-    monkeypatch.setattr(table_body, "_BLOCK_BYTES", 100)
-    rows = "".join(f"{row};?;-{row},25\n" for row in range(200))
-    content = f"A title\n\nx;y;z\n{rows}{last}".replace("\n", end)
-    by_lines = read(content)
-    monkeypatch.setattr(tables, "_LONG_BYTES", 0)
-    parse, sizes = tables._parse, []
-    monkeypatch.setattr(tables, "_parse", lambda *a: sizes.append(len(a[0])) or parse(*a))
-    from_bytes = read(content)
-    np.testing.assert_equal(vars(from_bytes), vars(by_lines))
-    assert (len(content) in sizes) == last.endswith("9\n")
+@pytest.mark.parametrize("separator", [",", ";", "\t", " "])
+def test_the_kernel_reads_what_is_read_cell_by_cell(read, monkeypatch, separator):
+    names = ["a", "é", "'=b", '"c, d; e"', '" ""f"" "', 'g"h', '""', '"i\nj,1,2\nk"', '"l"m']
+    cells = ["1.5", "-2", '"3"', '""', "NA", "#N/A", "null", "?", "True", "−4", '" 5"']
+    cells += ["", " 6 "] * (separator != " ")
+    random = Random(0)
+    rows = [["name", "x", "y"], *[["n", "1.5", "2"]] * 40]
+    for _ in range(500):
+        rows.append([random.choice(names), *random.choices(cells, k=2)])
+        rows += random.choices([[], [" "], ['""'] * 3], k=random.random() < 0.1)
+    content = "\r\n".join(map(separator.join, rows + rows[1:41]))
+    monkeypatch.setattr(tables, "_SAMPLE_CELLS", 100)
+    by_cells = read(content)
+    monkeypatch.setattr(table_body, "_COMPILED_CELLS", 0)
+    monkeypatch.setattr(table_body, "_BLOCK_CELLS", 100)
+    np.testing.assert_equal(vars(read(content)), vars(by_cells))
+    assert by_cells.lines[-1] == content.count("\n") + 1
+
+
+def test_a_decimal_comma_far_down_a_long_table_is_found(read):
+    assert read("1;2\n" * 20_000 + "3;4,5\n").values[-2:].tolist() == [[1, 2], [3, 4.5]]
 
 
 def test_quoted_decimal_commas_do_not_join_plain_cells(read):

@@ -63,7 +63,7 @@ def _write(path: Path, batch: Array, sources: list[Source], form: Form) -> None:
 
 def _table(path: Path, rows: Array, sources: list[Source], form: Form) -> "io.Table":
     labels = [label or "" for source in sources for label in source.labels()]
-    table = sources[0].table or io.Table(rows, None, form.columns, lines=[], places=[])
+    table = sources[0].table or io.Table(rows, None, form.columns, lines=np.arange(0), places=[])
     table = replace(table, values=rows, names=labels if any(labels) else None)
     if path.suffix.lower() == ".tsv":
         return replace(table, delimiter="\t")

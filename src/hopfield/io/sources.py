@@ -29,11 +29,12 @@ class Source:
 
     def origins(self) -> list[str]:
         """Name each pattern: `a.png`, `rows.csv:7` for row 7 of the file, or `array.npy[0]`."""
+        path = str(self.path)
         if self.table:
-            return [f"{self.path}:{line}" for line in self.table.lines]
+            return [f"{path}:{line}" for line in self.table.lines.tolist()]
         if self.single:
-            return [str(self.path)]
-        return [f"{self.path}[{index}]" for index in range(self.count)]
+            return [path]
+        return [f"{path}[{index}]" for index in range(self.count)]
 
     def labels(self) -> list[str | None]:
         """Return each pattern's label: an image's file name, or a row's name."""

@@ -1,43 +1,135 @@
-"""The rest of a long table of numbers, read straight from its bytes."""
+"""A table's numbers and names: plain lines by a kernel, and the others cell by cell."""
 
-from itertools import accumulate, pairwise
+import re
+from collections.abc import Iterable, Iterator
+from itertools import chain, compress, islice
+from typing import NamedTuple
 
 import numpy as np
 
 from hopfield import progress
-from hopfield.arguments import MAX_ALLOCATION, Array
-from hopfield.kernels.threads import spread
+from hopfield.arguments import Array, check_allocation
+from hopfield.io.table_cells import decimal_marks, kind, read_number, unguarded
+from hopfield.io.table_layout import Layout
+from hopfield.io.table_rows import Lines, Row
+from hopfield.kernels.threads import slices, spread
 
-_BLOCK_BYTES = 2**19
+_BLOCK_CELLS = 2**16
+_COMPILED_CELLS = 2**15  # A smaller table is read before Numba would have loaded.
 
 
-def read_body(content: bytes, start: int, head: Array, delimiter: str, mark: str) -> Array | None:
-    """Return the rows `head` followed by those of `content[start:]`, or None unless all are plain.
+class Body(NamedTuple):
+    """The fields are those of `Table`."""
 
-    A row is plain if it is as wide as `head`, is not blank, and `read_decimals` can read it.
-    """
-    from hopfield.kernels.decimals import read_encoded
+    values: Array
+    names: list[str]
+    lines: Array
+    decimal: str
 
-    stop = len(content) - 64 + len(content[-64:].rstrip(b"\r\n"))
-    cuts = [start - 1]
-    while (cut := content.find(b"\n", cuts[-1] + _BLOCK_BYTES, stop)) > 0:
-        cuts.append(cut)
-    spans = [slice(before + 1, after) for before, after in pairwise([*cuts, stop])]
-    text = np.frombuffer(content, np.uint8)
-    counts = spread(lambda span: int(np.count_nonzero(text[span] == ord("\n"))) + 1, spans)
-    firsts, width = list(accumulate(counts, initial=len(head))), head.shape[1]
-    if firsts[-1] * width > min(len(content), MAX_ALLOCATION // 8):
-        return None
-    values = np.empty((firsts[-1], width))
-    values[: len(head)] = head
 
-    def read(block: int) -> bool:
-        lines, rows = content[spans[block]], values[firsts[block] : firsts[block + 1]]
-        if b"\r" in lines:
-            lines = lines.replace(b"\r\n", b"\n").removesuffix(b"\r")
-        left = read_encoded(lines, delimiter * len(rows), mark, np.arange(width), rows)
-        advance(1)
-        return not len(left) and not np.isnan(rows[np.isnan(rows[:, 0])]).all(axis=1).any()
+def read_body(lines: Lines, first: int, layout: Layout) -> Body:
+    """Read the rows from the line `first` on."""
+    if not layout.value_columns:
+        raise ValueError("it holds names only; expected columns of numbers")
+    shape = len(lines) - first, len(layout.value_columns)
+    check_allocation("its numbers", 8 * shape[0] * shape[1])
+    values, filled = np.empty(shape), np.diff(lines.starts[first:]) > 1
+    read, names = _read_plain(lines, first, layout, ".", values)
+    # A number with a comma in it was not plain, so the lines that are left show the decimal mark.
+    decimal = _find_decimal(lines, np.flatnonzero(filled & ~read) + first, first, layout)
+    if decimal != ".":
+        read, names = _read_plain(lines, first, layout, decimal, values)
+    left = np.flatnonzero(filled & ~read) + first
+    with progress.task("Reading a table", len(left)) as advance:
+        for row in lines.rows(left):
+            place, cells = row.start - first, evened(row, layout)
+            values[place] = _read_cells(cells, row.start + 1, layout, decimal)
+            if layout.name_column is not None:
+                names[place] = unguarded(cells[layout.name_column])
+            read[place : row.stop - first] = False
+            read[place] = True
+            advance(1)
+    places = np.flatnonzero(read)
+    if len(places) < len(values):
+        values, names = values[places], list(compress(names, read.tolist()))
+    places += first + 1
+    return Body(values, names, places, decimal)
 
-    with progress.task("Reading a table", len(spans)) as advance:
-        return values if read(0) and all(spread(read, range(1, len(spans)))) else None
+
+def locate(line: int, place: int, heading: object) -> str:
+    """Name a cell as a person who has the file open would."""
+    return f"row {line}, column {place}" + f" ({heading})" * bool(heading)
+
+
+def evened(row: Row, layout: Layout) -> list[str]:
+    """Return a cell for each of the table's columns, forgiving separators at the row's end."""
+    cells = row.cells
+    if len(cells) < layout.least_width or any(cells[layout.width :]):
+        raise ValueError(
+            f"row {row.start + 1} ends at column {len(cells)}; expected {layout.least_width} "
+            f"(it starts with {cells[0][:40]!r})"
+        )
+    return cells[: layout.width] + [""] * (layout.width - len(cells))
+
+
+def _find_decimal(lines: Lines, left: Array, first: int, layout: Layout) -> str:
+    def numbers_with(mark: str, places: Iterable[int]) -> Iterator[str]:
+        rows = (evened(row, layout) for row in lines.rows(places) if mark in "".join(row.cells))
+        found = ([cells[n] for n in layout.value_columns if mark in cells[n]] for cells in rows)
+        return chain.from_iterable(islice(filter(None, found), 1000))
+
+    example = next((cell for cell in numbers_with(",", left) if kind(cell) == "number"), None)
+    if example is None:
+        return "."
+    marks = decimal_marks(numbers_with(",", left))
+    if len(marks) > 1 and b"." in lines.text:
+        # Only a point that cannot be grouping thousands says that the commas are.
+        points = numbers_with(".", range(first, len(lines)))
+        marks = decimal_marks(
+            cell for cell in points if not re.fullmatch(r"-?\d{1,3}\.\d{3}", cell)
+        )
+    if len(marks) > 1 and lines.delimiter != ";":
+        raise ValueError(
+            f"{example!r} may have a decimal comma or a thousands separator; "
+            "save the table without thousands separators, or with decimal points"
+        )
+    return marks[-1]
+
+
+def _read_plain(
+    lines: Lines, first: int, layout: Layout, decimal: str, values: Array
+) -> tuple[Array, list[str]]:
+    """Fill in the rows of `values` that are plainly written. Return which, and any names."""
+    named, read = layout.name_column is not None, np.zeros(len(values), np.bool_)
+    if values.size < _COMPILED_CELLS:
+        return read, [""] * (len(values) * named)
+    from hopfield.kernels.decimals import NAME, SKIP, read_decimals
+
+    targets = np.full(layout.width, SKIP)
+    targets[layout.value_columns] = range(len(layout.value_columns))
+    if named:
+        targets[layout.name_column] = NAME
+
+    def names_in(block: slice) -> list[str]:
+        starts = lines.starts[first + block.start : first + block.stop + 1]
+        read[block], text = read_decimals(
+            lines.text, starts, lines.delimiter, decimal, targets, values[block]
+        )
+        advance(block.stop - block.start)
+        names = map(str.strip, text.split("\n")[:-1] if named else [])
+        return list(map(unguarded, names) if "'" in text else names)
+
+    with progress.task("Reading a table", len(values)) as advance:
+        blocks = spread(names_in, slices(len(values), most=_BLOCK_CELLS // layout.width))
+    return read, list(chain.from_iterable(blocks))
+
+
+def _read_cells(cells: list[str], line: int, layout: Layout, decimal: str) -> list[float]:
+    values = []
+    for place in layout.value_columns:
+        if (value := read_number(cells[place], decimal)) is None:
+            where = locate(line, place + 1, layout.headings and layout.headings[place])
+            style = f" with {decimal!r} as its decimal mark" * (kind(cells[place]) == "number")
+            raise ValueError(f"{where} holds {cells[place][:40]!r}; expected a number{style}")
+        values.append(value)
+    return values

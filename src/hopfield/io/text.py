@@ -1,6 +1,5 @@
 """Reading a text file, whatever its encoding and line ends."""
 
-from io import BytesIO, TextIOWrapper
 from pathlib import Path
 
 import chardet
@@ -13,13 +12,16 @@ _LIKE_ASCII = ("utf-7", "hz")  # Plain text with + or ~ in it can be taken for t
 
 def read_text(path: FilePath) -> str:
     """Return the text of a file, without a byte-order mark and with `\\n` as its line end."""
-    return decode(Path(path).read_bytes(), path)
+    return read_utf8(path).decode(errors="replace")
 
 
-def decode(content: bytes, path: FilePath) -> str:
-    """Do what `read_text` does, for bytes already read from `path`."""
+def read_utf8(path: FilePath) -> bytes:
+    """Do what `read_text` does, but return UTF-8, which most files already are."""
+    content = Path(path).read_bytes()
     found = chardet.detect(content, max_bytes=len(content) + 1, exclude_encodings=_LIKE_ASCII)
     encoding = found["encoding"]
     if encoding is None:
         raise FormatError(f"{path} holds binary data; expected text")
-    return TextIOWrapper(BytesIO(content), encoding, errors="replace").read()
+    if encoding not in ("ascii", "utf-8"):
+        content = content.decode(encoding, "replace").encode(errors="replace")
+    return content.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in content else content

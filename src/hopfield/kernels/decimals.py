@@ -1,6 +1,5 @@
 """Reading millions of plain decimal numbers, each to the float that `float` would give."""
 
-from collections.abc import Sequence
 from fractions import Fraction
 from functools import cache
 
@@ -12,37 +11,44 @@ from hopfield.kernels.simd import item, lane, load, lowest_bit, reinterpret, to_
 
 _MOST_EXPONENT = 100
 _MOST_DIGITS = 19  # What 64 bits hold.
-_NEWLINE, _SPACE, _PLUS, _MINUS, _ZERO, _QUESTION, _E = b"\n +-0?e"
-_FALSE, _TRUE, _NA, _NAN = (int.from_bytes(word, "little") for word in b"false true na nan".split())
-_LOWER_CASE, _LOWER_CASES = 0x20, 0x2020202020
+_NEWLINE, _SPACE, _QUOTE, _PLUS, _MINUS, _ZERO, _E = b'\n "+-0e'
+_LOWER_CASE = 0x20
 _WORD = 8
 _SCALES = 10 ** np.arange(_WORD + 1, dtype=np.uint64)
+_SPELLINGS = [b"false", b"true", b"?", b"nan", b"na", b"n/a", b"#n/a", b"null", b"none"]
+_WORDS = np.array(
+    [
+        (int.from_bytes(word, "little"), int.from_bytes(word.upper(), "little"), len(word))
+        for word in _SPELLINGS
+    ]
+)
+
+SKIP, NAME = -1, -2
+"""The targets of cells that hold no value."""
 
 
 def read_decimals(
-    lines: Sequence[str], separators: str, mark: str, targets: Array, values: Array
-) -> Array:
-    """Fill `values` (lines, columns) from `lines`, and return the lines that were not plain.
+    text: bytes, starts: Array, separator: str, mark: str, targets: Array, values: Array
+) -> tuple[Array, str]:
+    """Fill `values` (lines, columns) from lines of cells, which may be in quotes.
 
     Args:
-        lines: Rows of cells, with no line end among them.
-        separators: For each line, the ASCII character between its cells.
+        text: UTF-8.
+        starts: Where each line starts, and where one more would.
+        separator: The ASCII character between cells. Spaces in a row count as one.
         mark: The decimal mark.
-        targets: For each cell that a line must have, its column in `values`, or -1 to skip it.
-        values: An empty cell, `?`, `NA` and `NaN` give NaN, and `TRUE` and `FALSE` 1 and 0.
+        targets: For each cell that a line must have, its column in `values`, `SKIP` or one `NAME`.
+        values: An empty cell, `?`, `NA` and the like give NaN, and `TRUE` and `FALSE` 1 and 0.
+
+    Returns:
+        Whether each line was plain, with a known value; and the names, each with a line end.
     """
-    text = "\n".join(lines).encode(errors="replace")
-    return read_encoded(text, separators, mark, targets, values)
-
-
-def read_encoded(lines: bytes, separators: str, mark: str, targets: Array, values: Array) -> Array:
-    """Do what `read_decimals` does, for exactly `len(values)` lines that are joined as bytes."""
     padding = b"\n" * (_WORD + 1)  # Digits are loaded a word at a time.
-    text = np.frombuffer(lines + padding, np.uint8)
-    plain = np.ones(len(values), np.bool_)
-    between = np.frombuffer(separators.encode(), np.uint8)
-    _read(text, between, ord(mark), targets, _powers_of_ten(), values, plain)
-    return np.flatnonzero(~plain)
+    part = np.frombuffer(b"".join([memoryview(text)[starts[0] : starts[-1]], padding]), np.uint8)
+    plain, names = np.empty(len(values), np.bool_), np.empty(len(part), np.uint8)
+    signs, powers = (ord(separator), ord(mark)), _powers_of_ten()
+    size = _read(part, starts - starts[0], signs, targets, powers, values, plain, names)
+    return plain, names[:size].tobytes().decode(errors="replace")
 
 
 @cache
@@ -55,34 +61,63 @@ def _powers_of_ten() -> Array:
 @bare_kernel
 def _read(
     text: Array,
-    between: Array,
-    mark: int,
+    starts: Array,
+    signs: tuple[int, int],
     targets: Array,
     powers: Array,
     values: Array,
     plain: Array,
-) -> None:
-    at = 0
+    names: Array,
+) -> int:
+    (separator, mark), size = signs, 0
+    bare_mark, spaced = -1 if mark == separator else mark, separator == _SPACE
     for row in range(len(plain)):
-        separator = between[row]
-        own_mark = -1 if mark == separator else mark
+        at, known, whole = starts[row], False, False
         for cell in range(len(targets)):
-            if targets[cell] < 0:
-                while _byte(text, at) != separator and _byte(text, at) != _NEWLINE:
-                    at += 1
+            target, start = targets[cell], _past_spaces(text, at)
+            quoted = _byte(text, start) == _QUOTE
+            at = start + quoted
+            if target < 0:
+                at, end = _copy_text(text, at, quoted, separator, names, size)
+                size = end if target == NAME else size
             else:
-                at = _past_spaces(text, at)
-                values[row, targets[cell]], stop = _number(text, at, own_mark, powers)
+                value, stop = _number(text, at, mark if quoted else bare_mark, powers)
                 if stop == at:
-                    values[row, targets[cell]], stop = _word(text, at)
-                at = _past_spaces(text, stop)
-            if _byte(text, at) != (separator if cell < len(targets) - 1 else _NEWLINE):
-                plain[row] = False
-                while _byte(text, at) != _NEWLINE:
-                    at += 1
-                at += 1
+                    value, stop = _word(text, at, separator)
+                values[row, target], at, known = value, stop, known | (value == value)
+            if quoted and _byte(text, at) != _QUOTE:
                 break
+            at += quoted
+            if spaced and at == start:
+                break
+            if cell == len(targets) - 1:
+                whole = _byte(text, _past_spaces(text, at)) == _NEWLINE
+            elif _byte(text, at) != separator:
+                at = _past_spaces(text, at)
+                if _byte(text, at) != separator:
+                    break
             at += 1
+        plain[row] = whole and known
+        names[size] = _NEWLINE
+        size += 1
+    return size
+
+
+@inline
+def _copy_text(
+    text: Array, at: int, quoted: bool, separator: int, names: Array, size: int
+) -> tuple[int, int]:
+    """Append the text of a cell to `names[:size]`. Return where it stops, and the new size."""
+    end = _QUOTE if quoted else separator
+    while _byte(text, at) != _NEWLINE:
+        byte = _byte(text, at)
+        if quoted and byte == _QUOTE and _byte(text, at + 1) == _QUOTE:
+            at += 1
+        elif byte == end or (end == _SPACE and byte < _SPACE):
+            break
+        names[size] = byte
+        at, size = at + 1, size + 1
+    return at, size
 
 
 @inline
@@ -98,16 +133,15 @@ def _past_spaces(text: Array, at: int) -> int:
 
 
 @inline
-def _word(text: Array, at: int) -> tuple[float, int]:
+def _word(text: Array, at: int, separator: int) -> tuple[float, int]:
     """Return the value of the word at `at` and where it stops, or NaN and `at` if it is none."""
-    letters = np.int64(lane(reinterpret(load(text, at, _WORD), np.uint64), 0)) | _LOWER_CASES
-    if letters & 0xFFFFFFFFFF == _FALSE:
-        return 0.0, at + 5
-    if letters & 0xFFFFFFFF == _TRUE:
-        return 1.0, at + 4
-    if letters & 0xFFFF == _NA:
-        return np.nan, at + 2 + (letters & 0xFFFFFF == _NAN)
-    return np.nan, at + (_byte(text, at) == _QUESTION)
+    if _byte(text, at) != separator:
+        letters = np.int64(lane(reinterpret(load(text, at, _WORD), np.uint64), 0))
+        for place in range(len(_WORDS)):
+            lower, upper, length = _WORDS[place, 0], _WORDS[place, 1], _WORDS[place, 2]
+            if (letters | (lower ^ upper)) & ((1 << 8 * length) - 1) == lower:
+                return float(place) if place < 2 else np.nan, at + length
+    return np.nan, at
 
 
 @inline
