@@ -91,6 +91,14 @@ def test_salvage(run):
     assert np.allclose(hf.load("rest.npz").weights, damage.salvage(hf.load("hurt.npz")).weights)
 
 
+def test_retraining_after_new_patterns_says_how_to_finish(run):
+    hurt = hf.load("hurt.npz")
+    hurt.store(np.random.default_rng(1).random((1, *hurt.shape)) < 0.5).save("hurt.npz")
+    assert "--power inf" in run("repair hurt.npz rows.csv --method retrain -o tailed.npz")[1]
+    run("repair tailed.npz rows.csv --method retrain --power inf -o healed.npz")
+    assert damage.is_whole(hf.load("healed.npz"))
+
+
 def test_kill_warns_of_another_rule(run):
     run("store rows.csv --rule ridge -o ridge.npz")
     status, _, err = run("kill ridge.npz --random 3 -o lost.npz")

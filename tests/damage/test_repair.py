@@ -295,6 +295,19 @@ def test_new_patterns_after_retraining(small, shown):
     assert np.allclose(memory.couplings.raw(), projector(np.vstack([small.patterns, new])))
 
 
+@pytest.mark.parametrize("shown", [0, 5, 9, 10])
+def test_removing_the_tail_too_early_is_seen_among_new_patterns(small, shown):
+    new = np.random.default_rng(1).choice([-1, 1], (20, 256))
+    memory = damage.repair(small.hurt, [], "retrain").store(new)
+    memory = damage.repair(memory, small.reminders[:shown], "retrain", power=math.inf)
+    assert damage.is_whole(memory) == (shown == 10)
+
+
+def test_salvage_refuses_a_repaired_memory(small):
+    with pytest.raises(ValueError, match="nothing to salvage"):
+        damage.salvage(damage.repair(small.hurt, small.reminders))
+
+
 @METHODS
 def test_a_repaired_memory_learns_as_the_original(small, method):
     new = np.random.default_rng(1).choice([-1, 1], (20, 256))

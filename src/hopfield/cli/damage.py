@@ -114,6 +114,8 @@ def repair(
     force: Force = False,
 ) -> None:
     """Restore a memory that has lost neurons, from a few of its patterns."""
+    from hopfield.damage.record import Record
+
     if salvage and (files or method != "exact" or power is not None or desaturation is not None):
         raise ValueError("--salvage takes no reminders, --method, --power or --desaturation")
     check_outputs([output], force)
@@ -137,7 +139,12 @@ def repair(
     whole = hf.damage.is_whole(healed)
     verb = "Restored the whole memory" if whole and power is None else "Retrained it"
     say(f"{verb} from {count(len(cues), 'reminder')}, and wrote {output}")
-    if not whole:
+    if Record.of(healed).mixed:
+        say(
+            "It stored patterns before its repair was finished, so reminders cannot be counted; "
+            "give --power inf with the last of them"
+        )
+    elif not whole:
         say(_prospect(healed, hurt))
 
 

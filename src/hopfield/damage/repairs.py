@@ -16,6 +16,7 @@ from hopfield.rules import Couplings, Projection
 from hopfield.rules.projection import greville_columns
 
 _UNIT = 1 - 1e-6  # Eigenvalues from here up are 1 to a power, which would amplify their rounding.
+_RAISED_EARLY = Record(obstacle="it was raised to a power after too few reminders")
 
 
 def repair(
@@ -54,8 +55,11 @@ def repair(
     if retrain and record.outdated(couplings) and not record.obstacle:
         # New patterns are mixed into the weights, so reminders can be neither checked nor counted.
         factor = factorize(rule.update(couplings, signs), len(record.killed))[0]
-        factor = _raised(factor, power or 1)
-        record = Record() if power == math.inf else replace(record, mixed=True)
+        before, factor = factor, _raised(factor, power or 1)
+        if power != math.inf:
+            record = replace(record, mixed=True)
+        else:
+            record = Record() if _keeps_range(record, before, factor) else _RAISED_EARLY
     else:
         remains = _remains(memory)
         lost = reminding.check(remains, signs)
@@ -73,6 +77,8 @@ def salvage(memory: Hopfield) -> Hopfield:
     The killed neurons stay dead, and the result can no longer be repaired.
     """
     remains = _remains(memory)
+    if not remains.killed.size:
+        raise ValueError("this memory has no killed neuron, so there is nothing to salvage")
     values, vectors = remains.values[remains.visible], remains.vectors[:, remains.visible]
     record = Record(tuple(remains.killed.tolist()), obstacle="it was salvaged without reminders")
     factor = remains.factor @ (vectors / np.sqrt(values))
@@ -131,10 +137,7 @@ def _retrained(
         enough = False
     if power == 1 or (power is None and not enough):
         return factor, Record(tuple(dead.tolist()), remains.rank, relearned, slack=remains.slack)
-    if not enough:
-        record = Record(obstacle="it was raised to a power after too few reminders")
-    else:
-        record = Record(slack=remains.slack)
+    record = Record(slack=remains.slack) if enough else _RAISED_EARLY
     return _raised(factor, power or math.inf), record
 
 
@@ -153,6 +156,13 @@ def _keeps_survivors(remains: Remains, factor: Array) -> bool:
     whole = _raised(factor, math.inf)
     before, after = (np.einsum("ik,ik->i", rows, rows) for rows in (remains.factor, whole))
     return bool(np.abs(np.delete(after - before, remains.killed)).max(initial=0) <= remains.slack)
+
+
+def _keeps_range(record: Record, before: Array, after: Array) -> bool:
+    """Whether the tail held nothing of the patterns: the survivors span as much without it."""
+    tailed, cured = (np.delete(factor, record.killed, axis=0) for factor in (before, after))
+    lost = tailed - cured @ np.linalg.lstsq(cured, tailed, rcond=None)[0]
+    return after.shape[1] >= (record.rank or 0) and bool(np.square(lost).sum() <= 1 - _UNIT)
 
 
 def _remains(memory: Hopfield) -> Remains:
