@@ -1,5 +1,6 @@
 """Reading pattern files, saving and loading memories, and the command's start-up."""
 
+import csv
 import os
 import subprocess
 import sys
@@ -31,6 +32,11 @@ def rows(data):
         yield table(folder / "pixels.csv", "100 MB CSV of whole numbers", 784, "%d", 255)
         yield table(folder / "vectors.csv", "100 MB CSV of decimals", 384, "%.6f", 1)
         yield table(folder / "narrow.csv", "20 MB CSV of four columns", 4, "%.3f", 1, 20)
+        yield frame(folder / "named.csv", "500,000 named rows of four", 500_000, 4)
+        yield frame(folder / "wide.csv", "10,000 named rows of 384", 10_000, 384)
+        yield frame(folder / "quoted.csv", "500,000 rows, all quoted", 500_000, 4, csv.QUOTE_ALL)
+        yield frame(folder / "cues.csv", "200,000 rows of 16, 30% empty", 200_000, 16, empty=0.3)
+        yield writing(folder)
         yield from saving(folder)
         yield start_up(folder)
 
@@ -74,6 +80,50 @@ def table(path, what, columns, style, scale, megabytes=100):
         lambda: hf.read_patterns(made()).values,
         lambda: pd.read_csv(made(), header=None).to_numpy(),
         np.allclose,
+        repeats=3,
+    )
+
+
+def frame(path, what, count, columns, quoting=csv.QUOTE_MINIMAL, empty=0):
+    @cache
+    def made():
+        random = np.random.default_rng(0)
+        values = random.standard_normal((count // 10, columns)).round(4)
+        values[:, 1:][random.random(values[:, 1:].shape) < empty] = np.nan
+        names = pd.Index([f"item {row}" for row in range(len(values))], name="name")
+        text = pd.DataFrame(values, names).add_prefix("x").to_csv(quoting=quoting)
+        path.write_text(text + text.partition("\n")[2] * 9)
+        return path
+
+    return Race(
+        f"Read a CSV of {what}",
+        "pandas.read_csv",
+        lambda: hf.read_patterns(made(), cues=True),
+        lambda: pd.read_csv(made()),
+        lambda ours, theirs: (
+            ours.labels == theirs["name"].tolist()
+            and np.allclose(ours.values, theirs.iloc[:, 1:], equal_nan=True)
+        ),
+        repeats=3,
+    )
+
+
+def writing(folder):
+    ours, theirs = folder / "ours.csv", folder / "theirs.csv"
+
+    @cache
+    def made():
+        values = np.random.default_rng(0).standard_normal((30_000, 16))
+        table = pd.DataFrame(values).add_prefix("x").rename("item {}".format).rename_axis("name")
+        table.to_csv(theirs)
+        return table, hf.read_patterns(theirs)
+
+    return Race(
+        "Write a CSV of 30,000 named rows of 16",
+        "DataFrame.to_csv",
+        lambda: hf.write_patterns(ours, made()[1].values, made()[1]),
+        lambda: made()[0].to_csv(theirs),
+        lambda *_: ours.read_text() == theirs.read_text(),
         repeats=3,
     )
 

@@ -65,3 +65,16 @@ def test_sparse_weights_cannot_point_outside_their_arrays(tmp_path):
     hf.io.memory_file.write(tmp_path / "m.npz", header, arrays)
     with pytest.raises(hf.FormatError, match="valid memory"):
         hf.load(tmp_path / "m.npz")
+
+
+@pytest.mark.parametrize("pixels", [PIXELS, PIXELS.reshape(2, 2, 3)])
+def test_a_changed_png_is_refused_or_read_as_pillow_reads_it(tmp_path, pixels):
+    sample, path = saved(lambda file: Image.fromarray(pixels).save(file, "png")), tmp_path / "a.png"
+    path.write_bytes(sample)
+    assert hf.io.read_image(path).pixels.tolist() == pixels.tolist()
+    for place in range(len(sample)):
+        path.write_bytes(sample[:place] + bytes([sample[place] ^ 1]) + sample[place + 1 :])
+        with suppress(hf.FormatError):
+            ours = hf.io.read_image(path).pixels
+            with Image.open(path) as image:
+                assert ours.tolist() == np.asarray(image).tolist()

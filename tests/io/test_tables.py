@@ -216,3 +216,19 @@ def test_names_stay_text_and_come_back(read, tmp_path, names):
     assert not any(line.startswith(("=", "@", "-")) for line in lines)
     table = read_table(tmp_path / "out.csv")
     assert (table.names, table.values.tolist()) == (names, [[1, 0], [0, 1]])
+
+
+@pytest.mark.parametrize("delimiter", ",; \t")
+@pytest.mark.parametrize("decimal", ".,")
+def test_cells_that_need_quotes_come_back(read, tmp_path, delimiter, decimal):
+    names = ['a "b"', "c,d;e\tf", "", "g", "h"]
+    table = read("name,x y,z\n" + "n,1.25,-3\n" * 5)
+    write_table(
+        tmp_path / "out.csv", replace(table, names=names, delimiter=delimiter, decimal=decimal)
+    )
+    back = read_table(tmp_path / "out.csv")
+    assert (back.names, back.columns, back.values.tolist()) == (
+        names,
+        ["x y", "z"],
+        [[1.25, -3]] * 5,
+    )

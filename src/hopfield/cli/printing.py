@@ -41,16 +41,28 @@ def count(number: int, noun: str) -> str:
 
 def print_table(rows: Iterable[Sequence[object]]) -> None:
     """Print rows of equal length in aligned columns. A heading is simply the first row."""
-    cells = [[plain(value) for value in row] for row in rows]
-    widths = [max(map(cell_len, column)) for column in zip(*cells, strict=True)]
-    for row in cells:
-        pairs = zip(row, widths, strict=True)
-        print("  ".join(cell + " " * (width - cell_len(cell)) for cell, width in pairs).rstrip())
+    columns = [_padded(list(map(str, column))) for column in zip(*rows, strict=True)]
+    print("\n".join(map(str.rstrip, map("  ".join, zip(*columns, strict=True)))))
+
+
+def _padded(cells: list[str]) -> list[str]:
+    joined = "".join(cells)
+    if joined.isascii() and joined.isprintable():
+        width = max(map(len, cells))
+        return [cell.ljust(width) for cell in cells]
+    cells = list(map(plain, cells))
+    widths = list(map(cell_len, cells))
+    width = max(widths)
+    return [cell + " " * (width - own) for cell, own in zip(cells, widths, strict=True)]
 
 
 def print_json(value: object) -> None:
     """Print strict JSON: NumPy values become plain ones, and NaN and infinities become null."""
-    print(json.dumps(_jsonable(value)))
+    try:
+        text = json.dumps(value, allow_nan=False, default=_jsonable)
+    except ValueError:  # Visiting every value is slow, so it is done only to replace a NaN.
+        text = json.dumps(_jsonable(value))
+    print(text)
 
 
 def _jsonable(value: Any) -> Any:

@@ -110,13 +110,13 @@ def _draw(cues: "hf.Patterns", traced: "hf.Recall", plot: Path | None, gif: Path
 
 def _report(cues: "hf.Patterns", result: "hf.Recall", json: bool) -> None:
     headings = ("cue", "status", "index", "label", "confidence")
-    columns = (result.status.tolist(), result.index.tolist(), result.labels, result.confidence)
-    rows = list(zip(cues.origins, *columns, strict=True))
+    cue, status, label = cues.origins, result.status.tolist(), result.labels
+    index, confidence = result.index.tolist(), result.confidence.tolist()
     if json:
+        rows = zip(cue, status, index, label, confidence, strict=True)
         print_json([dict(zip(headings, row, strict=True)) for row in rows])
         return
-    worded = [
-        (cue, status, "-" if index < 0 else index, "-" if label is None else label, f"{sure:.2f}")
-        for cue, status, index, label, sure in rows
-    ]
-    print_table([headings, *worded])
+    index = ["-" if place < 0 else place for place in index]
+    names = ["-" if name is None else name for name in label]
+    confidence = [f"{sure:.2f}" for sure in confidence]
+    print_table([headings, *zip(cue, status, index, names, confidence, strict=True)])

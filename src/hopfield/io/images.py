@@ -1,7 +1,9 @@
 """Pictures as arrays from 0 (black) to 255 (white), the same however they were saved."""
 
+import re
 import struct
 import warnings
+import zlib
 from io import BytesIO
 from typing import BinaryIO, NamedTuple
 
@@ -28,6 +30,10 @@ _DAMAGE = (
     ValueError,
 )
 _SMALL_BYTES = 2**14  # In a smaller file, Pillow's seeks cost as much as decoding.
+# Eight-bit gray or RGB, under 4,096 pixels a side, with one chunk of pixels and no other.
+_BARE_PNG = re.compile(
+    rb"\x89PNG\r\n\x1a\n\0\0\0\rIHDR(\0\0[\0-\x0f].){2}\x08[\0\2]\0\0\0.{8}IDAT", re.DOTALL
+)
 _SIXTEEN_BIT = 257  # 65535 / 255
 _LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _HOLES_KEY = "hopfield-unknown"  # A PNG text key: the transparent pixels are holes, not paper.
@@ -54,7 +60,7 @@ def read_image(path: FilePath, size: tuple[int, int] | None = None, holes: bool 
             small = len(start) < _SMALL_BYTES
             if size and not small and (photo := _shrunk_photo(file, size)) is not None:
                 return Picture(photo, deep=False, transparent=False)
-            image = _upright(BytesIO(start) if small else file, path)
+            image = _bare_png(start) or _upright(BytesIO(start) if small else file, path)
             pixels, alpha = _pixels(image), _alpha(image)
         except UnidentifiedImageError as error:
             expected = ", ".join(_FORMATS)
@@ -100,6 +106,17 @@ def brightness(pixels: Array) -> Array:
     """Return the gray of colors of shape (..., 3), by ITU-R 601, in their own dtype."""
     gray: Array = pixels @ _LUMA
     return gray if pixels.dtype.kind == "f" else gray.round().astype(pixels.dtype)
+
+
+def _bare_png(content: bytes) -> Image.Image | None:
+    """Go straight to Pillow's decoder: opening a small PNG takes longer than decoding it."""
+    if not _BARE_PNG.match(content):
+        return None
+    width, height, color, checksum, length = struct.unpack_from(">2IxB3x2I", content, 16)
+    if content[49 + length : -4] != b"IEND" or checksum != zlib.crc32(content[12:29]):
+        return None
+    mode, size = "RGB" if color else "L", (width, height)
+    return Image.frombytes(mode, size, content[41:-16], "zip", mode) if min(size) else None
 
 
 def _upright(file: BinaryIO, path: FilePath) -> Image.Image:

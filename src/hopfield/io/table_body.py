@@ -116,7 +116,9 @@ def _read_plain(
             lines.text, starts, lines.delimiter, decimal, targets, values[block]
         )
         advance(block.stop - block.start)
-        names = map(str.strip, text.split("\n")[:-1] if named else [])
+        if not (named and read[block].any()):
+            return [""] * (len(starts) - 1) * named
+        names = map(str.strip, text.split("\n")[:-1])
         return list(map(unguarded, names) if "'" in text else names)
 
     with progress.task("Reading a table", len(values)) as advance:

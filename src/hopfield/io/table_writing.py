@@ -1,7 +1,8 @@
 """Writing a table back in the dialect in which it was read."""
 
-import csv
-import io
+import codecs
+from collections.abc import Iterable
+from functools import partial
 
 import numpy as np
 
@@ -18,28 +19,44 @@ def write_table(path: FilePath, table: Table) -> None:
     columns = table.columns
     if table.names and not columns and any(kind(name) != "text" for name in table.names):
         columns = [str(place) for place in range(table.values.shape[1])]  # Else names read as data.
+    cells = partial(_cells, delimiter=table.delimiter)
     with replacing(path, durable=False) as file:
-        stream = io.TextIOWrapper(file, "utf-8", "backslashreplace", newline="")
+
+        def write(rows: Iterable[Iterable[str]]) -> None:
+            text = "\n".join(map(table.delimiter.join, rows)) + "\n"
+            file.write(text.encode(errors="backslashreplace"))
+
         if not "".join([table.name_heading, *(columns or []), *(table.names or [])]).isascii():
-            stream.write("\ufeff")  # Without it Excel assumes a legacy encoding.
-        writer = csv.writer(stream, delimiter=table.delimiter, lineterminator="\n")
+            file.write(codecs.BOM_UTF8)  # Without it Excel assumes a legacy encoding.
         if columns:
-            writer.writerow(map(guarded, [table.name_heading] * bool(table.names) + columns))
+            write([cells(map(guarded, [table.name_heading] * bool(table.names) + columns))])
         step = max(1, _BLOCK_CELLS // table.values.shape[1])
         for start in range(0, len(table.values), step):
-            block = slice(start, start + step)
-            rows = _written(table.values[block], table.decimal)
+            block = table.values[start : start + step] + 0
+            distinct, places = np.unique(block, return_inverse=True)  # Patterns repeat values.
+            rows = cells(_written(distinct, table.decimal))[places.reshape(block.shape)]
             if table.names:
-                pairs = zip(table.names[block], rows, strict=True)
-                rows = [[guarded(name), *row] for name, row in pairs]
-            writer.writerows(rows)
-        stream.detach()
+                rows = np.c_[cells(map(guarded, table.names[start : start + step])), rows]
+            write(rows.tolist())
 
 
-def _written(values: Array, decimal: str) -> list[list[str]]:
-    distinct, places = np.unique(values + 0, return_inverse=True)  # Patterns repeat their values.
+def _written(values: Array, decimal: str) -> list[str]:
     # A float32 must not gain digits by passing through a Python float.
-    numbers = map(str, distinct.tolist() if distinct.dtype == np.float64 else distinct)
-    texts = [text.removesuffix(".0").replace("nan", "NA").replace(".", decimal) for text in numbers]
-    rows: list[list[str]] = np.array(texts, object)[places.reshape(values.shape)].tolist()
-    return rows
+    text = " ".join(map(str, values.tolist() if values.dtype == np.float64 else values)) + " "
+    return text.replace(".0 ", " ").replace("nan", "NA").replace(".", decimal).split()
+
+
+def _cells(texts: Iterable[str], delimiter: str) -> Array:
+    """Quote the `texts` that need it. `csv.writer` takes as long as making the digits does."""
+    cells, special = list(texts), {delimiter, '"', "\r", "\n"}
+    joined = "".join(cells)
+    if any(sign in joined for sign in special) or (delimiter == " " and "" in cells):
+        cells = [
+            cell if (cell or delimiter != " ") and special.isdisjoint(cell) else _quoted(cell)
+            for cell in cells
+        ]
+    return np.array(cells, object)
+
+
+def _quoted(text: str) -> str:
+    return '"' + text.replace('"', '""') + '"'

@@ -8,6 +8,7 @@ from hopfield.errors import FormatError
 from hopfield.io.atomic import FilePath
 
 _LIKE_ASCII = ("utf-7", "hz")  # Plain text with + or ~ in it can be taken for these.
+_ASCII_SAMPLE = 2**16  # Enough to show binary data or UTF-16.
 
 
 def read_text(path: FilePath) -> str:
@@ -18,7 +19,8 @@ def read_text(path: FilePath) -> str:
 def read_utf8(path: FilePath) -> bytes:
     """Do what `read_text` does, but return UTF-8, which most files already are."""
     content = Path(path).read_bytes()
-    found = chardet.detect(content, max_bytes=len(content) + 1, exclude_encodings=_LIKE_ASCII)
+    telling = _ASCII_SAMPLE if content.isascii() else len(content) + 1
+    found = chardet.detect(content, max_bytes=telling, exclude_encodings=_LIKE_ASCII)
     encoding = found["encoding"]
     if encoding is None:
         raise FormatError(f"{path} holds binary data; expected text")

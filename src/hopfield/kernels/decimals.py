@@ -80,10 +80,12 @@ def _read(
             if target < 0:
                 at, end = _copy_text(text, at, quoted, separator, names, size)
                 size = end if target == NAME else size
+            elif _byte(text, start) == separator:
+                values[row, target] = np.nan
             else:
                 value, stop = _number(text, at, mark if quoted else bare_mark, powers)
                 if stop == at:
-                    value, stop = _word(text, at, separator)
+                    value, stop = _word(text, at)
                 values[row, target], at, known = value, stop, known | (value == value)
             if quoted and _byte(text, at) != _QUOTE:
                 break
@@ -133,14 +135,13 @@ def _past_spaces(text: Array, at: int) -> int:
 
 
 @inline
-def _word(text: Array, at: int, separator: int) -> tuple[float, int]:
+def _word(text: Array, at: int) -> tuple[float, int]:
     """Return the value of the word at `at` and where it stops, or NaN and `at` if it is none."""
-    if _byte(text, at) != separator:
-        letters = np.int64(lane(reinterpret(load(text, at, _WORD), np.uint64), 0))
-        for place in range(len(_WORDS)):
-            lower, upper, length = _WORDS[place, 0], _WORDS[place, 1], _WORDS[place, 2]
-            if (letters | (lower ^ upper)) & ((1 << 8 * length) - 1) == lower:
-                return float(place) if place < 2 else np.nan, at + length
+    letters = np.int64(lane(reinterpret(load(text, at, _WORD), np.uint64), 0))
+    for place in range(len(_WORDS)):
+        lower, upper, length = _WORDS[place, 0], _WORDS[place, 1], _WORDS[place, 2]
+        if (letters | (lower ^ upper)) & ((1 << 8 * length) - 1) == lower:
+            return float(place) if place < 2 else np.nan, at + length
     return np.nan, at
 
 
