@@ -34,12 +34,25 @@ def write(path: FilePath, header: Mapping[str, Any], arrays: Mapping[str, Array]
     if _HEADER in arrays or not header.keys().isdisjoint(_CONTAINER_KEYS):
         raise ValueError(f"the names {(_HEADER, *_CONTAINER_KEYS)} belong to the file format")
     container = {"format": "hopfield", "version": FORMAT_VERSION, "arrays": list(arrays)}
-    members = {_HEADER: np.array(json.dumps({**container, **header}).encode()), **arrays}
+    members = {_HEADER: np.array(to_json({**container, **header}).encode()), **arrays}
     with replacing(path) as file, zipfile.ZipFile(file, "w") as archive:
         for name, array in members.items():
             # A bare ZipInfo carries a fixed date, so equal memories give equal files.
             with archive.open(zipfile.ZipInfo(f"{name}.npy"), "w", force_zip64=True) as member:
                 np.lib.format.write_array(member, np.asarray(array), allow_pickle=False)
+
+
+def to_json(header: Mapping[str, Any]) -> str:
+    """Spell out a header, NumPy's numbers and arrays included."""
+
+    def plain(value: object) -> Any:
+        if isinstance(value, np.generic | np.ndarray):
+            return value.tolist()
+        raise ValueError(
+            f"the metadata holds a {type(value).__name__}; expected what JSON can hold"
+        )
+
+    return json.dumps(header, default=plain)
 
 
 def read(path: FilePath) -> tuple[dict[str, Any], dict[str, Array]]:

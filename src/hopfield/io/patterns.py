@@ -2,7 +2,6 @@
 
 import warnings
 from dataclasses import dataclass, replace
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -106,7 +105,9 @@ def read_patterns(
     if form.threshold is not None:
         sides = form.values or _sides(PIXEL_LEVELS if form.images else values, form.threshold)
         values, form = cut(values, form.threshold, sides), replace(form, values=sides)
-    names = list(chain.from_iterable(source.labels() for source in sources))
+    names = sources[0].labels()
+    for source in sources[1:]:
+        names += source.labels()
     return Patterns(np.require(values, requirements=["C", "W"]), names, sources, form)
 
 

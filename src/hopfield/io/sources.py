@@ -39,7 +39,8 @@ class Source:
     def labels(self) -> list[str | None]:
         """Return each pattern's label: an image's file name, or a row's name."""
         if self.table and self.table.names:
-            return [name or None for name in self.table.names]
+            names = self.table.names
+            return list(names) if all(names) else [name or None for name in names]
         return [self.path.stem if self.single else None] * self.count
 
 

@@ -16,6 +16,7 @@ _NUMBERS = {
     mark: re.compile(rf"[+-]?({digits})(e[+-]?\d+)?")
     for mark, digits in {".": _POINT_DIGITS, ",": _COMMA_DIGITS}.items()
 }
+_PLAIN = re.compile(r"-?\d+(\.\d*)?")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
 _QUANTITY = re.compile(r"[-+(<>~$€£¥ ]*\d[\d., ]*(?:[-)%$€£¥*]|[^\d\s]{1,3}| [^\d\s]{1,6})")
 
@@ -23,6 +24,8 @@ _QUANTITY = re.compile(r"[-+(<>~$€£¥ ]*\d[\d., ]*(?:[-)%$€£¥*]|[^\d\s]{1
 @lru_cache(maxsize=2**12)
 def read_number(cell: str, decimal: str) -> float | None:
     """Return the value of `cell`: NaN if it is marked unknown, and None if it is no number."""
+    if decimal == "." and _PLAIN.fullmatch(cell):
+        return float(cell)
     text = unicodedata.normalize("NFKC", cell).strip().lower().replace("−", "-")
     if text in _UNKNOWN:
         return math.nan

@@ -10,12 +10,15 @@ from typing import NamedTuple
 import clevercsv
 import numpy as np
 
+from hopfield.arguments import Array
+from hopfield.kernels.threads import spread
+
 ONE_COLUMN = "\x01"
 """The delimiter of a table that has none."""
 
 _DELIMITERS = [",", ";", "\t", "|", " "]
 _SAMPLE_LINES, _SAMPLE_CHARACTERS = 30, 4000
-_BLOCK_BYTES = 2**18
+_BLOCK_BYTES = 2**20
 
 
 class Row(NamedTuple):
@@ -32,10 +35,11 @@ class Lines:
     def __init__(self, text: bytes) -> None:
         self.text = text
         body = np.frombuffer(text, np.uint8)[: len(text) - text.endswith(b"\n")]
-        later = (
-            np.flatnonzero(body[at : at + _BLOCK_BYTES] == ord("\n")) + (at + 1)
-            for at in range(0, len(body), _BLOCK_BYTES)
-        )
+
+        def starts_after(at: int) -> Array:
+            return np.flatnonzero(body[at : at + _BLOCK_BYTES] == ord("\n")) + (at + 1)
+
+        later = spread(starts_after, range(0, len(body), _BLOCK_BYTES))
         self.starts = np.concatenate([[0], *later, [len(body) + 1]])
         self.delimiter = _find_delimiter(self._from_the_end())
 

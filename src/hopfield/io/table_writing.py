@@ -48,7 +48,7 @@ def _written(values: Array, decimal: str) -> list[str]:
 
 def _cells(texts: Iterable[str], delimiter: str) -> Array:
     """Quote the `texts` that need it. `csv.writer` takes as long as making the digits does."""
-    cells, special = list(texts), {delimiter, '"', "\r", "\n"}
+    cells, special = list(texts), {delimiter, '"', "\t", "\r", "\n"}
     joined = "".join(cells)
     if any(sign in joined for sign in special) or (delimiter == " " and "" in cells):
         cells = [

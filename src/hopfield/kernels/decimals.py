@@ -75,8 +75,9 @@ def _read(
         at, known, whole = starts[row], False, False
         for cell in range(len(targets)):
             target, start = targets[cell], _past_spaces(text, at)
-            quoted = _byte(text, start) == _QUOTE
-            at = start + quoted
+            at, quoted = start, _byte(text, start) == _QUOTE
+            if quoted:
+                at = _past_spaces(text, start + 1)
             if target < 0:
                 at, end = _copy_text(text, at, quoted, separator, names, size)
                 size = end if target == NAME else size
@@ -87,9 +88,10 @@ def _read(
                 if stop == at:
                     value, stop = _word(text, at)
                 values[row, target], at, known = value, stop, known | (value == value)
-            if quoted and _byte(text, at) != _QUOTE:
-                break
-            at += quoted
+            if quoted:
+                if _byte(text, at) != _QUOTE:
+                    break
+                at += 1
             if spaced and at == start:
                 break
             if cell == len(targets) - 1:
@@ -177,7 +179,10 @@ def _sign(text: Array, at: int) -> tuple[int, int]:
 def _number(text: Array, start: int, mark: int, powers: Array) -> tuple[float, int]:
     """Return the number at `start` and where it stops, or NaN and `start` if in any doubt."""
     sign, first = _sign(text, start)
-    digits, at = _digits(text, first, np.uint64(0))
+    # Most fractions start with one digit, and a predicted branch need not wait for a count.
+    digits, at = np.uint64(_byte(text, first) - _ZERO), first + 1
+    if digits > 9 or _byte(text, at) != mark:
+        digits, at = _digits(text, first, np.uint64(0))
     count, exponent = at - first, 0
     if _byte(text, at) == mark:
         digits, stop = _digits(text, at + 1, digits)
