@@ -1,5 +1,7 @@
 """Graded networks against their equations, and the lattice against asynchronous updates."""
 
+import math
+import pickle
 from functools import partial
 
 import numpy as np
@@ -167,10 +169,39 @@ def test_the_lattice_agrees_with_the_memory_it_came_from():
 
 
 @pytest.mark.parametrize(
+    "make", [partial(Graded, gain=3), partial(Iterated, gain=1.2), partial(Bistable, coupling=0.5)]
+)
+def test_a_far_start_rests_where_a_near_one_does(make):
+    near, far = make([[0, 1], [1, 0]]).settle([[1, 1], [1e6, 1e6]]).states
+    assert far == pytest.approx(near, abs=1e-3)
+
+
+def test_faint_weights_recall_as_strong_ones_do():
+    weights = hf.Hopfield("hebb").store(PATTERNS).weights
+    start = flipped(PATTERNS.reshape(5, -1), 0.1)
+    rest = Graded(1e-9 * weights, gain=1e10).settle(start)
+    assert (np.sign(rest.outputs) == PATTERNS.reshape(5, -1)).all()
+
+
+def test_booleans_are_signs_and_a_network_pickles():
+    for name in ACTIVATIONS:
+        network = pickle.loads(pickle.dumps(Graded(WEIGHTS, activation=name)))
+        assert (network.energy(STARTS > 0) == network.energy(np.sign(STARTS))).all()
+
+
+def one_signed():
+    return Graded.from_memory(hf.Hopfield().store(PATTERNS), activation=logistic)
+
+
+@pytest.mark.parametrize(
     ("call", "message"),
     [
         (lambda: Graded(WEIGHTS[:3]), "square"),
         (lambda: Graded(WEIGHTS, activation=np.sin), "never fall"),
+        (lambda: Graded(WEIGHTS, activation=math.tanh), "each entry of an array"),
+        (lambda: Graded([[-1]], activation=np.sign).settle([1e-3]), "without jumps"),
+        (lambda: one_signed().recall(PATTERNS), "both signs"),
+        (lambda: Graded(hf.Hopfield()), "Graded.from_memory"),
         (lambda: Graded(WEIGHTS, activation="relu"), "activation is"),
         (lambda: Graded(WEIGHTS, time_constants=0), "time constant is"),
         (lambda: Graded(WEIGHTS).run(STARTS * np.nan, 1), "NaN"),
@@ -181,7 +212,7 @@ def test_the_lattice_agrees_with_the_memory_it_came_from():
         (lambda: Graded.from_memory(hf.DenseMemory()), "expected a Hopfield"),
         (lambda: Graded.from_memory(hf.Hopfield()), "empty"),
         (lambda: WaveLattice(WEIGHTS, order=[12]), "from 0 to 11"),
-        (lambda: WaveLattice(WEIGHTS, order=[]), "from 0 to 11"),
+        (lambda: WaveLattice(WEIGHTS, order=np.arange(0)), "from 0 to 11"),
         (lambda: WaveLattice(WEIGHTS)(STARTS), "other than"),
     ],
 )

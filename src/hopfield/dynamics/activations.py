@@ -67,17 +67,26 @@ def _log_cosh(x: Array) -> Array:
     return np.asarray(np.logaddexp(x, -x) - np.log(2))
 
 
+def _arctan(x: Array) -> Array:
+    return np.asarray(np.arctan(np.pi / 2 * x) * 2 / np.pi)
+
+
+def _arctan_integral(x: Array) -> Array:
+    return np.asarray(x * _arctan(x) - np.log1p((np.pi / 2 * x) ** 2) * (2 / np.pi**2))
+
+
+def _clip(x: Array) -> Array:
+    return np.clip(x, -1, 1)
+
+
+def _clip_integral(x: Array) -> Array:
+    return np.where(abs(x) < 1, x * x / 2, abs(x) - 0.5)
+
+
 ACTIVATIONS = {
     "tanh": Activation(np.tanh, _log_cosh),
-    "arctan": Activation(
-        lambda x: np.arctan(np.pi / 2 * x) * 2 / np.pi,
-        lambda x: (
-            (np.pi * x * np.arctan(np.pi / 2 * x) - np.log1p((np.pi / 2 * x) ** 2)) * (2 / np.pi**2)
-        ),
-    ),
-    "clip": Activation(
-        lambda x: np.clip(x, -1, 1), lambda x: np.where(abs(x) < 1, x * x / 2, abs(x) - 0.5)
-    ),
+    "arctan": Activation(_arctan, _arctan_integral),
+    "clip": Activation(_clip, _clip_integral),
 }
 """The activations that have a name. Each runs from −1 to 1, with a slope of 1 at 0."""
 
@@ -90,7 +99,10 @@ def to_activation(given: ActivationLike, gain: float) -> Activation:
         given = ACTIVATIONS[one_of("activation", given, ACTIVATIONS)]
     plain = given if isinstance(given, Activation) else Activation(given)
     probes = np.sinh(np.linspace(-4, 4, 801))
-    outputs = np.asarray(plain.function(probes), np.float64)
+    try:
+        outputs = np.asarray(plain.function(probes), np.float64)
+    except TypeError:  # A function of single numbers, such as math.tanh.
+        outputs = np.empty(0)
     if outputs.shape != probes.shape or not (np.diff(outputs) >= -1e-12).all():
         raise ValueError(
             "the activation must give a number for each entry of an array, and never fall as its "

@@ -15,7 +15,9 @@ from hopfield.memories.guided import recall_by
 from hopfield.memories.weights import checked
 
 AT_REST = 1e-4
-"""A state rests when what drives it is below this share of its size, or of its first size."""
+"""A state rests when what drives it is below this share of its size, or of its scale."""
+
+_FAR = 50.0  # Any usual activation has saturated by this input.
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,7 +54,14 @@ class Circuit(ABC):
         currents: I, one for all neurons or one for each. It is minus a threshold.
     """
 
+    _bend = 1.0
+    """The size of state at which a neuron stops being linear."""
+
     def __init__(self, weights: Any, currents: ArrayLike = 0.0) -> None:
+        if isinstance(weights, Hopfield):
+            raise ValueError(
+                f"expected weights; for a memory, use {type(self).__name__}.from_memory"
+            )
         couplings = checked(weights)
         if couplings.right is not None:
             couplings = replace(couplings, right=couplings.right.astype(np.float64, copy=False))
@@ -111,6 +120,11 @@ class Circuit(ABC):
         """
         if self._memory is None:
             raise ValueError("only a network made by from_memory has patterns to recall")
+        if not (self._outputs(np.array([-_FAR, _FAR]) * self._bend) * [-1, 1] > 0).all():
+            raise ValueError(
+                "a memory's neurons are −1 or 1, so recall needs an activation of both signs; "
+                "rescale one that runs from 0 to 1, as in lambda x: 2 * g(x) - 1"
+            )
 
         def evolve(starts: Array) -> tuple[Array, Array]:
             finals, at_rest = self._settle(starts)
@@ -143,8 +157,14 @@ class Circuit(ABC):
         """−½ v'Wv − I·v."""
         return np.asarray(-0.5 * (outputs * (self._fields(outputs) + self.currents)).sum(axis=1))
 
+    def _narrowed(self, scales: Array, rows: Array) -> Array:
+        """Scales that follow the states down, lest a far start make any motion look like rest."""
+        return np.asarray(np.minimum(scales, np.maximum(sizes(rows), self._bend)))
+
     def _read(self, states: ArrayLike) -> tuple[Array, bool]:
         rows, _, single = inputs.cues(states, None, self.shape)
+        if rows.dtype == bool:
+            rows = np.where(rows, 1.0, -1.0)
         if not np.isfinite(rows).all():
             raise ValueError("a state has NaN or an infinite value; start unknown neurons at 0")
         return rows.astype(np.float64, order="C"), single

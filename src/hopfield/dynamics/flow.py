@@ -18,6 +18,9 @@ _STIFF = 50  # The ratio of time constants from which an implicit method is the 
 _SOLVABLE = 2000  # if its N×N Jacobian is no larger than this.
 _GROUP_ENTRIES = 2**15  # So many neurons are integrated as one system, which stays in the cache.
 _PATIENCE = 1000  # In the slowest time constants.
+# Velocities that one integration may ask for: in any case, for each neuron, and for each of the
+# fastest time constants that it has covered. Past that it is chattering, and would never end.
+_BUDGET, _PER_NEURON, _PER_TIME = 20_000, 300, 200_000
 _GLANCES = np.array([0, 0.5**0.5, 1])  # Uneven, so that no period fits both gaps.
 
 
@@ -84,6 +87,7 @@ class Flow(Circuit):
                 times = _GLANCES * min(span, left)
                 path = self._integrate(rows[moving], times, scales[moving])
                 rows[moving] = now = path[:, -1]
+                scales[moving] = self._narrowed(scales[moving], now)
                 # Strong weights magnify the solver's error in the drive, but not in the path.
                 drift = sizes(np.ptp(path, axis=1)) * slowest / min(times[-1], slowest)
                 motion = np.minimum(sizes(self._drive(now)), drift)
@@ -96,13 +100,21 @@ class Flow(Circuit):
     def _integrate(self, rows: Array, times: Array, scales: Array) -> Array:
         """The states at `times`, shape (batch, times, N)."""
 
+        per_time = _PER_TIME / float(self.time_constants.min())
+
         def velocity(time: float, flat: Array) -> Array:
+            nonlocal calls
+            if (calls := calls + 1) > _BUDGET + _PER_NEURON * flat.size + per_time * time:
+                raise ValueError(
+                    f"the states change too fast to follow at time {time:.3g}; expected an "
+                    "activation without jumps, a lower gain or weaker weights"
+                )
             return np.ravel(self._drive(flat.reshape(-1, self.neurons)) / self.time_constants)
 
         path = np.empty((len(rows), len(times), self.neurons))
         size = max(_GROUP_ENTRIES // self.neurons, 1) if self.method in _EXPLICIT else 1
         for start in range(0, len(rows), size):
-            group = slice(start, start + size)
+            group, calls = slice(start, start + size), 0
             # The solver bounds a mean square, in which the group would hide one state's error.
             relative = _TOLERANCE / np.sqrt(len(rows[group]))
             absolute = relative * np.repeat(scales[group], self.neurons)

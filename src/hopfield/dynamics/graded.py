@@ -38,6 +38,7 @@ class Graded(Flow):
     ) -> None:
         super().__init__(weights, currents, time_constants=time_constants, method=method)
         self.activation = to_activation(activation, gain)
+        self._bend = 1 / self.activation.gain
 
     def _outputs(self, rows: Array) -> Array:
         return self.activation(rows)

@@ -63,7 +63,7 @@ class Iterated(Circuit):
         for _ in range(max_steps):
             before = rows[moving]
             rows[moving] = now = self._step(before)
-            size = np.maximum(sizes(now), scales[moving])
+            size = np.maximum(sizes(now), self._narrowed(scales[moving], now))
             at_rest[moving] = still = sizes(now - before) <= AT_REST * size
             going = ~still & (sizes(now - earlier) > _CYCLING * size)
             moving, earlier = moving[going], before[going]

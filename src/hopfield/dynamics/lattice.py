@@ -40,7 +40,8 @@ class WaveLattice(Circuit):
     ) -> None:
         super().__init__(weights, currents)
         rows = np.arange(self.neurons) if order is None else np.ravel(order)
-        if rows.dtype.kind not in "iu" or not 0 <= rows.min() <= rows.max() < self.neurons:
+        whole = rows.size and rows.dtype.kind in "iu"
+        if not whole or not 0 <= rows.min() <= rows.max() < self.neurons:
             raise ValueError(f"order must list whole numbers from 0 to {self.neurons - 1}")
         check_allocation("the columns", 8 * len(rows) * whole_number("sweeps", sweeps))
         self._order = np.tile(rows.astype(np.int64), sweeps)
