@@ -182,6 +182,7 @@ class HopfieldClassifier(ClassifierMixin, _Completer):  # type: ignore[misc]
             one_hot = self._members[:, None] == np.arange(len(self.classes_))
             pairs = PairMemory(_own_copy(self.memory, self.beta != "auto"))
             self.memory_ = pairs.store(rows, one_hot, check=False)
+            self._off = float(self.memory_.values.min())  # The memory's own `values=` spell it.
         return self
 
     def predict_proba(self, X: ArrayLike) -> Array:
@@ -192,7 +193,7 @@ class HopfieldClassifier(ClassifierMixin, _Completer):  # type: ignore[misc]
             return self._readout.vote(rows, self._members)
         shares = np.zeros((len(rows), len(self.classes_)))
         if (told := ~np.isnan(rows).all(axis=1)).any():
-            shares[told] = self.memory_.recall(rows[told], clamp=True).values
+            shares[told] = self.memory_.recall(rows[told], clamp=True).values - self._off
         shares[~shares.any(axis=1)] = np.bincount(self._members)
         return np.asarray(shares / shares.sum(axis=1, keepdims=True))
 

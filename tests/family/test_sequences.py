@@ -104,3 +104,9 @@ def test_bad_input_names_its_cause_and_changes_nothing(call, message):
     with pytest.raises(ValueError, match=message):
         call(memory)
     np.testing.assert_array_equal(memory.sequences, [FRAMES])
+
+
+def test_a_replay_that_ends_well_by_a_wrong_way_is_spurious():
+    counter = hf.SequenceMemory().store([[0, 0], [0, 1], [1, 0], [1, 1]], cyclic=True, check=False)
+    replay = counter.replay([0, 0])
+    assert (replay.index.tolist(), replay.status) == ([1, 0, 1, 0], "spurious")

@@ -31,7 +31,8 @@ def plain_weights(distances, beta):
     nearest = np.argsort(distances, kind="stable")[:16]
     nearest = nearest[distances[nearest] < np.inf]
     behind, weights = distances[nearest] - distances.min(), np.zeros(len(distances))
-    weights[nearest] = np.exp(-behind * (3 / behind.max() if beta == "auto" else beta / 2))
+    sharpness = max(3 / behind.max(), 1e-3 / distances.min()) if beta == "auto" else beta / 2
+    weights[nearest] = np.exp(-behind * sharpness)
     return weights / weights.sum()
 
 
@@ -168,3 +169,15 @@ def test_a_fitted_memory_saves_and_loads(kind, tmp_path):
 def test_bad_settings_name_their_cause(estimator, message):
     with pytest.raises(ValueError, match=message):
         estimator.fit(TRAIN, TRAIN_DIGITS)
+
+
+def test_a_row_beside_the_only_one_of_its_class_gets_that_class():
+    rows, classes = np.r_[0, 5:20][:, None], ["rare"] + ["common"] * 15
+    assert list(HopfieldClassifier().fit(rows, classes).predict([[0], [0.01]])) == ["rare"] * 2
+
+
+@pytest.mark.parametrize("values", [(-1, 1), (3, 7)])
+def test_classes_come_back_in_any_coding_of_the_memory(values):
+    rows = np.random.default_rng(0).choice(values, (6, 80))
+    classifier = HopfieldClassifier(hf.DenseMemory(values=values)).fit(rows, range(6))
+    np.testing.assert_array_equal(classifier.predict_proba(rows), np.eye(6))

@@ -161,7 +161,7 @@ class PairedAssociates(Association):
     def forget(self, indices: ArrayLike) -> Self:
         """Undo all learning of the pairs at `indices`, renumbering the later ones."""
         memory = copy.copy(self._memory).forget(indices)
-        gone = inputs.pattern_indices(indices, len(self))
+        gone = inputs.pattern_choice(indices, len(self))
         kept = _Episodes(*(np.delete(part, gone, axis=0) for part in self._episodes))
         return self._with(kept, _memory=memory)
 

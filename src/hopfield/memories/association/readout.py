@@ -11,6 +11,7 @@ from hopfield.kernels import neighbors, products
 from hopfield.kernels.threads import slices, spread, thread_count
 
 _FALL = 3.0  # A chosen β gives the last neighbor exp(−3) times the weight of the first.
+_NEARLY = 1e-3  # But a neighbor 30 times as far as the first gets no more than about exp(−1).
 _LARGEST = 1e14  # Sums of squares of these fit a float32.
 _DISTANCES = 2**21  # So many are held at once by each thread.
 _SHARPEST = 1e200  # This times a distance does not overflow.
@@ -141,8 +142,10 @@ class Readout:
         distances = np.where(usable, distances, 0).astype(np.float64)
         behind = np.maximum(distances - distances[:, :1], 0)
         if self.beta is None:
-            last = behind.max(axis=1, keepdims=True)
-            weights = np.exp(behind * (-_FALL / np.where(last > 0, last, 1)))
+            width = np.minimum(
+                behind.max(axis=1, keepdims=True) / _FALL, distances[:, :1] / _NEARLY
+            )
+            weights = np.exp(-behind / np.where(width > 0, width, 1))
             usable &= (distances[:, :1] > 0) | (behind == 0)
         else:
             weights = np.exp(behind * -min(self.beta * self._unit * self._unit / 2, _SHARPEST))

@@ -31,8 +31,8 @@ class Replay:
     states: Array = field(repr=False)
     """Shape ([cues,] steps, *shape), in the stored coding. The cue itself is left out."""
     status: Any
-    """`recalled` if the replay ends on the frame to which the cue's sequence leads, `uncertain` if
-    it does but the cue singles out no frame, and otherwise `spurious`."""
+    """`recalled` if the replay shows no stored frame out of turn and ends on the right one,
+    `uncertain` if it does so but the cue singles out no frame, and otherwise `spurious`."""
     index: Array
     """Shape ([cues,] steps): the stored frame that each state is (the first of equals), or −1."""
     labels: list[Any]
@@ -135,7 +135,7 @@ class SequenceMemory(Association):
 
     def forget(self, indices: ArrayLike) -> Self:
         """Remove the sequences at `indices`, renumbering the later ones, and return the memory."""
-        gone = np.isin(np.arange(len(self)), inputs.pattern_indices(indices, len(self)))
+        gone = np.isin(np.arange(len(self)), inputs.pattern_choice(indices, len(self)))
         vars(self).update(
             _memory=copy.copy(self._memory).forget(gone.repeat(self._lengths)),
             _lengths=self._lengths[~gone],
@@ -170,13 +170,17 @@ class SequenceMemory(Association):
         check_allocation("the replay", count * steps * size)
         rows = np.empty((count, steps, batch.rows.shape[1]), np.uint64)
         index = np.empty((count, steps), np.int64)
+        strayed = np.zeros(count, bool)
         with progress.task("Replaying", count * steps) as advance:
             for chunk in memory._chunks(count):
                 for step, found in zip(range(steps), network.run(batch.part(chunk)), strict=False):
                     rows[chunk, step], index[chunk, step] = found
                     expected[chunk] = network.following[expected[chunk]]
+                    strayed[chunk] |= (found[1] >= 0) & (
+                        found[1] != network.firsts[expected[chunk]]
+                    )
                     advance(len(found[0]))
-        arrived = (rows[:, -1] == network.frames[expected]).all(axis=1)
+        arrived = (index[:, -1] >= 0) & ~strayed
         status = np.where(
             arrived, np.where(confidence < least, "uncertain", "recalled"), "spurious"
         )

@@ -61,6 +61,11 @@ class Transitions:
         return np.unique(last[(self._after != self.frames[self.following[last]]).any(axis=1)])
 
     @cached_property
+    def firsts(self) -> Array:
+        """For each stored frame, the first that equals it."""
+        return self._identify(self._overlaps(self.frames))
+
+    @cached_property
     def _after(self) -> Array:
         """The state that follows each stored stretch."""
         stretch = self._stretch(self._context)
