@@ -102,6 +102,8 @@ def test_ones_own_patterns_are_measured_with_no_theory():
     assert (hebb["success"], ridge["success"], analysis.predict(hebb)) == (0, 1, [])
     few = analysis.robustness(hf.DenseMemory(), patterns=letters[:5], trials=1)
     assert few.settings["load"] == 5 / 256
+    narrow = analysis.robustness(hf.DenseMemory(), patterns=np.eye(12)[:8], trials=1)
+    assert narrow.settings["load"] == 8 / 12
     assert analysis.capacity(hf.DenseMemory(), patterns=letters, trials=1)["load"][-1] <= 26 / 256
 
 
@@ -110,6 +112,10 @@ def test_default_loads_span_the_collapse(memory):
     table = analysis.capacity(memory, 60, noise=0.1, overlap=1, trials=2, cues=20)
     assert table["success"][0] > 0.9 > 0.35 > table["success"][-1]
     assert 7 <= len(table["load"]) <= 20
+
+
+def test_default_loads_stop_where_the_default_rule_has_no_basins_left():
+    assert analysis.capacity(hf.Hopfield, 20, trials=1)["load"][-1] == 1
 
 
 @pytest.mark.parametrize("scale", ["neurons", "none"])
@@ -125,10 +131,12 @@ def test_default_temperatures_follow_the_scale_of_the_energy(scale):
     ("memory", "settings", "labels"),
     [
         (HEBB, {}, ["replica equations"]),
-        (HEBB, {"overlap": 1}, ["N/(2 ln N)", "Gaussian crosstalk"]),
-        (HEBB, {"overlap": 1, "noise": 0.2}, ["N/(2 ln N)"]),
-        (hf.Hopfield("storkey"), {}, ["N/√(2 ln N)"]),
-        (hf.DenseMemory(3), {}, ["Krotov and Hopfield"]),
+        (HEBB, {"overlap": 1}, ["N/(2 ln N), for exact recall", "Gaussian crosstalk"]),
+        (HEBB, {"overlap": 1, "noise": 0.2}, ["N/(2 ln N), for exact recall"]),
+        (hf.Hopfield("storkey"), {}, ["N/√(2 ln N), for exact recall"]),
+        (hf.Hopfield("ridge"), {}, []),
+        (hf.Hopfield("ridge"), {"noise": 0.1}, ["N patterns"]),
+        (hf.DenseMemory(3), {}, ["Krotov and Hopfield, for exact recall"]),
         (hf.DenseMemory(), {"noise": 0.2}, ["2^(N/2) patterns", "nearest pattern"]),
     ],
 )

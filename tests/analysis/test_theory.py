@@ -147,3 +147,9 @@ def test_a_mixture_survives_only_in_the_cold(temperature, left):
     starts = np.tile(analysis.mixture(patterns), (4, 1))
     ends = hf.Hopfield("hebb").store(patterns).sample(starts, temperature, 150, seed=0)
     assert np.sort(ends @ patterns.T / 10_000) == approx(np.tile(left, (4, 1)), abs=0.07)
+
+
+def test_a_capacity_is_drawn_over_any_grid_of_sizes():
+    sizes = np.logspace(2, 4, 4)
+    assert theory.error_free_capacity(sizes) == approx(sizes / (2 * np.log(sizes)))
+    assert theory.storkey_capacity(sizes) == approx(sizes / np.sqrt(2 * np.log(sizes)))

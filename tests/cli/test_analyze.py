@@ -64,6 +64,12 @@ def test_the_table_is_printed_with_its_theory(run):
     assert "0.1379" in lines[-1]
 
 
+@pytest.mark.parametrize("rule", ["ridge", "projection", "projection --phases 4"])
+def test_a_rule_that_becomes_the_identity_is_not_credited_with_any_load(run, rule):
+    rows = run(f"analyze capacity --neurons 40 --loads 0.1,2 --trials 1 --json --rule {rule}")
+    assert rows[0]["success"] == 1 > 0.3 > rows[1]["success"]
+
+
 def test_a_sweep_reports_its_progress(run, monkeypatch):
     from rich.progress import Progress
 

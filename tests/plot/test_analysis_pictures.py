@@ -87,3 +87,31 @@ def test_the_state_graph_has_every_state_and_flip(memory):
     assert [segment[:, 1].tolist() for segment in flips.get_segments()] == [[1, -1]] * 4
     with pytest.raises(ValueError, match="up to 10"):
         plot.state_graph(memory)
+
+
+@pytest.mark.parametrize(
+    ("empty", "name"),
+    [
+        (hf.ModernHopfield(), "ModernHopfield"),
+        (hf.DenseMemory(3), "DenseMemory, degree=3"),
+        (hf.Hopfield(hf.rules.Projection(1)), "Projection, desaturation=1"),
+    ],
+)
+def test_a_curve_is_named_by_the_settings_that_were_chosen(empty, name):
+    assert (
+        legend(plot.capacity(analysis.capacity(empty, 20, [0.1], trials=1)))[0] == f"{name}, N = 20"
+    )
+
+
+def test_several_axes_are_saved_and_a_notebook_can_show_them(memory, tmp_path):
+    panels = plot.mixture(memory)
+    plot.save(panels, tmp_path / "mixture.png")
+    assert panels[0].figure._repr_png_()[:24] == (tmp_path / "mixture.png").read_bytes()[:24]
+
+
+def test_states_of_nearly_one_energy_stand_apart():
+    weights = np.random.default_rng(0).normal(size=(4, 4))
+    places = (
+        plot.state_graph(hf.Hopfield.from_weights(weights + weights.T)).collections[1].get_offsets()
+    )
+    assert len(np.unique(places[:, 0].round(6))) > 4

@@ -13,6 +13,7 @@ from .paths import Landscape as Landscape
 from .paths import landscape as landscape
 from .paths import trajectory as trajectory
 from .predictions import Prediction as Prediction
+from .predictions import holds_anything as holds_anything
 from .predictions import load_limit as load_limit
 from .predictions import predict as predict
 from .radii import radius as radius

@@ -7,6 +7,7 @@ import numpy as np
 
 from hopfield.analysis.alphabets import alphabet_of
 from hopfield.analysis.experiment import Experiment
+from hopfield.analysis.predictions import holds_anything
 from hopfield.arguments import Array
 
 _STEPS, _CUES = 12, 16
@@ -18,7 +19,8 @@ def loads(experiment: Experiment, noise: float, most_entries: int) -> Array:
     """Round, evenly spaced loads that end a little past the one at which half the cues are lost."""
     neurons = experiment.neurons
     pairwise = hasattr(experiment.memory, "rule")
-    most = _MOST_PAIRWISE * neurons if pairwise else max(most_entries // neurons, _STEPS)
+    highest = 1 if holds_anything(experiment.memory) else _MOST_PAIRWISE
+    most = highest * neurons if pairwise else max(most_entries // neurons, _STEPS)
     most = int(min(most, experiment.available))
 
     def holds(count: int) -> bool:

@@ -17,6 +17,7 @@ from hopfield.memories.discrete import DiscreteMemory
 from hopfield.memories.pairwise import Hopfield
 
 _POINTS = 101
+_EXACT = ", for exact recall"
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +52,7 @@ def load_limit(memory: Memory, neurons: int, exact: bool = False) -> Prediction 
     if degree == 2 and not exact:
         return Prediction("replica equations", theory.critical_load())
     if degree is not None:
-        label = "N/(2 ln N)" if degree == 2 else "Krotov and Hopfield"
+        label = ("N/(2 ln N)" if degree == 2 else "Krotov and Hopfield") + _EXACT
         return Prediction(label, theory.dense_capacity(neurons, degree) / neurons)
     if isinstance(memory, Hopfield):
         label, load = _RULE_LIMITS.get(type(memory.rule), _GARDNER)
@@ -61,11 +62,21 @@ def load_limit(memory: Memory, neurons: int, exact: bool = False) -> Prediction 
     return None
 
 
+def holds_anything(memory: Memory) -> bool:
+    """Whether a memory keeps its patterns stable at any load, by losing their basins."""
+    rule = getattr(memory, "rule", None)
+    return rule == "projection" or isinstance(rule, rules.Projection | rules.Ridge)
+
+
 _Limit = tuple[str, Callable[[int], float]]
 _GARDNER: _Limit = ("Gardner's bound", lambda neurons: theory.gardner_load())
 _RULE_LIMITS: dict[type[rules.Rule], _Limit] = {
-    rules.Storkey: ("N/√(2 ln N)", lambda neurons: theory.storkey_capacity(neurons) / neurons),
+    rules.Storkey: (
+        "N/√(2 ln N)" + _EXACT,
+        lambda neurons: theory.storkey_capacity(neurons) / neurons,
+    ),
     rules.Projection: ("N patterns", lambda neurons: 1.0),
+    rules.Ridge: ("N patterns", lambda neurons: 1.0),
 }
 
 
@@ -93,7 +104,8 @@ def _load_lines(sweep: Sweep) -> Iterator[Prediction]:
     )
     exact, loads = sweep.settings["overlap"] > 1 - 2 / neurons, _span(sweep["load"])
     counts = np.maximum(loads * neurons, 1)
-    if limit := load_limit(sweep.memory, neurons, exact):
+    limit = load_limit(sweep.memory, neurons, exact)
+    if limit and (noise or not holds_anything(sweep.memory)):
         yield limit
     if degree and exact and not noise:
         yield Prediction("Gaussian crosstalk", loads, theory.stable_share(neurons, counts, degree))

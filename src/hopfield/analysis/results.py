@@ -89,4 +89,4 @@ class Attractors(Columns):
 
 
 def _rounded(value: object) -> str:
-    return f"{value:.4g}" if isinstance(value, float | np.floating) else str(value)
+    return f"{value:z.4g}" if isinstance(value, float | np.floating) else str(value)

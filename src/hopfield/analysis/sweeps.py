@@ -14,7 +14,7 @@ from hopfield.arguments import Array, Seed, number, whole_number
 from hopfield.memories.coding import as_numbers
 
 _NOISES = tuple(step / 20 for step in range(11))
-_LOAD = 0.1
+_LOAD, _OWN_PATTERNS = 0.1, 100
 # The most entries that default loads store in a memory without weights, which may never give way.
 _MOST_ENTRIES, _MOST_HEATED = 2**20, 2**16
 
@@ -77,7 +77,7 @@ def robustness(
     """Recall against noise, at one load. See `capacity` for the other arguments.
 
     Args:
-        load: Patterns per neuron. By default 0.1, or all of `patterns` if they are fewer.
+        load: Patterns per neuron. By default 0.1, but all of `patterns` up to 100 of them.
         noises: Shares of each cue's entries that are flipped.
 
     Returns:
@@ -85,7 +85,10 @@ def robustness(
     """
     experiment = Experiment(make_memory, neurons, patterns, overlap, trials, cues, options)
     if load is None:
-        load = max(min(_LOAD, experiment.available / experiment.neurons), 1 / experiment.neurons)
+        fewest = 1 if patterns is None else _OWN_PATTERNS
+        load = min(
+            max(_LOAD, fewest / experiment.neurons), experiment.available / experiment.neurons
+        )
     load = number("load", load, 0)
     axes = {"noise": _axis("noises", noises, 1)}
     return experiment.sweep(axes, {"load": load}, seed, executor, "Measuring recall")

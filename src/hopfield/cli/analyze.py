@@ -2,7 +2,7 @@
 
 from collections import Counter
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -112,5 +112,4 @@ def draw(
     if index and picture not in ("landscape", "mixture"):
         raise ValueError(f"--index applies to a landscape or a mixture, not to {picture}")
     check_reports(None, output, force)
-    axes: Any = plot(hf.memories.load_memory(memory_file), *[index] if index else [])
-    hf.plot.save(axes[0] if isinstance(axes, list) else axes, output)
+    hf.plot.save(plot(hf.memories.load_memory(memory_file), *[index] if index else []), output)

@@ -10,12 +10,13 @@ import typer
 import hopfield as hf
 from hopfield.cli.cluster import Scheduler, Workers, dask_client, executor_of
 from hopfield.cli.options import Force, Header, Json, Labels, Seed, Size, parse_size
-from hopfield.cli.printing import note, say
+from hopfield.cli.printing import count, note, say
 from hopfield.cli.reports import Csv, Plot, Update, check_reports, report
 from hopfield.cli.storing import Threshold, new_memory
 
 _HEBB_NEURONS, _OTHER_NEURONS = 500, 100  # Other memories learn slowly, or hold far more.
 _MOST_VALUES = 10_000
+_PROBING_NOISE = 0.1
 
 
 def _grid(help: str) -> Any:
@@ -81,11 +82,18 @@ def _sweep(
     elif neurons is None:
         hebb = isinstance(memory, hf.Hopfield) and isinstance(memory.rule, hf.rules.Hebb)
         neurons = _HEBB_NEURONS if hebb else _OTHER_NEURONS
+    if name == "capacity" and "noise" not in arguments and hf.analysis.holds_anything(memory):
+        arguments["noise"] = _PROBING_NOISE
     with dask_client(scheduler, workers) as client:
         table = getattr(hf.analysis, name)(
             memory, neurons, patterns=pool, seed=seed, executor=executor_of(client), **arguments
         )
     report(table, csv, json)
+    if name == "capacity" and arguments.get("noise"):
+        note(f"The cues had {100 * arguments['noise']:g}% noise; --noise changes that")
+    if name == "robustness":
+        held = round(table.settings["load"] * table.settings["neurons"])
+        note(f"Each memory held {count(held, 'pattern')}; --load changes that")
     for line in [] if json else hf.analysis.predict(table):
         if line.y is None:
             say(f"The limit in theory is {line.x:.4g} ({line.label})")
@@ -138,7 +146,13 @@ def _command(name: str) -> Callable[[Callable[..., dict[str, Any]]], Callable[..
 @_command("capacity")
 def capacity(
     loads: Loads = None,
-    noise: Annotated[float, typer.Option(help="The share of each cue that is flipped.")] = 0.0,
+    noise: Annotated[
+        float | None,
+        typer.Option(
+            help="The share of each cue that is flipped. By default 0, but "
+            f"{_PROBING_NOISE} for ridge and projection, which keep clean cues at any load."
+        ),
+    ] = None,
     overlap: Overlap = 0.9,
     trials: Trials = 10,
     cues: Cues = 256,
@@ -152,7 +166,10 @@ def capacity(
 @_command("robustness")
 def noise(
     noises: Annotated[str, _grid("Shares of each cue that are flipped.")] = "0:0.5:11",
-    load: Annotated[float | None, typer.Option(help="Patterns per neuron; 0.1 by default.")] = None,
+    load: Annotated[
+        float | None,
+        typer.Option(help="Patterns per neuron. By default 0.1, but all of --patterns up to 100."),
+    ] = None,
     overlap: Overlap = 0.9,
     trials: Trials = 10,
     cues: Cues = 256,
@@ -188,10 +205,10 @@ def _numbers(option: str, text: str | None) -> Any:
     try:
         if ":" not in text:
             return [float(word) for word in text.split(",")]
-        first, last, count = text.split(":")
-        if 2 <= int(count) <= _MOST_VALUES:
-            step = (float(last) - float(first)) / (int(count) - 1)
-            return [round(float(first) + place * step, 12) for place in range(int(count))]
+        first, last, size = text.split(":")
+        if 2 <= int(size) <= _MOST_VALUES:
+            step = (float(last) - float(first)) / (int(size) - 1)
+            return [round(float(first) + place * step, 12) for place in range(int(size))]
     except ValueError:
         pass
     raise ValueError(

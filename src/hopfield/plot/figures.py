@@ -1,5 +1,7 @@
 """Making and saving figures. Nothing here touches pyplot's global state or needs a display."""
 
+import io
+from collections.abc import Sequence
 from pathlib import Path
 
 from matplotlib.axes import Axes
@@ -11,14 +13,24 @@ from hopfield.io.atomic import FilePath, replacing
 _DOTS_PER_INCH = 110
 
 
+class _Figure(Figure):
+    """A figure that a notebook shows, though pyplot has not been imported."""
+
+    def _repr_png_(self) -> bytes:
+        picture = io.BytesIO()
+        self.savefig(picture, format="png", dpi=_DOTS_PER_INCH)
+        return picture.getvalue()
+
+
 def new_figure(size: tuple[float, float]) -> Figure:
     """Return an empty figure of `size` inches, which lays itself out."""
-    return Figure(figsize=size, layout="constrained")
+    return _Figure(figsize=size, layout="constrained")
 
 
 def new_axes(axes: Axes | None = None, size: tuple[float, float] = (6, 4)) -> Axes:
     """Return `axes`, or for `None` the axes of a new figure of `size` inches."""
-    return axes or new_figure(size).add_subplot()
+    # Unlike the constrained layout, this keeps the labels of square axes inside the figure.
+    return axes or _Figure(figsize=size, layout="compressed").add_subplot()
 
 
 def check_format(path: FilePath) -> str:
@@ -29,9 +41,11 @@ def check_format(path: FilePath) -> str:
     return extension
 
 
-def save(drawing: Figure | Axes, path: FilePath) -> None:
+def save(drawing: Figure | Axes | Sequence[Axes], path: FilePath) -> None:
     """Write a figure, or the figure that holds some axes, in the format of `path`'s extension."""
     extension = check_format(path)
+    if not isinstance(drawing, Figure | Axes):
+        drawing = drawing[0]
     figure = drawing if isinstance(drawing, Figure) else drawing.figure.figure
     with replacing(path, durable=False) as file:
         figure.savefig(file, format=extension, dpi=_DOTS_PER_INCH)

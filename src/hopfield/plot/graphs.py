@@ -16,6 +16,7 @@ from hopfield.plot.figures import new_axes
 
 _MOST_NEURONS = 10
 _MOST_SPELLED = 32
+_BANDS = 8  # States of nearly one energy are set side by side, like those of just one.
 
 
 def state_graph(
@@ -40,7 +41,8 @@ def state_graph(
     numbers, flips = np.arange(len(found.ends)), restless(memory, ties)
     energy = memory.energy(numbered_states(memory, numbers))
     levels = np.round(energy / (np.abs(energy).max() or 1), 9)
-    places = np.stack([_across(levels, found.ends), energy], axis=1)
+    bands = np.round(_BANDS * levels / (np.ptp(levels) or 1))
+    places = np.stack([_across(bands, found.ends), energy], axis=1)
     sources, neurons = np.nonzero(flips[:, None] >> np.arange(memory.neurons) & 1)
     targets = sources ^ (1 << neurons)
 

@@ -1,5 +1,9 @@
 """Sweeps, each with its theory."""
 
+import inspect
+import textwrap
+from dataclasses import is_dataclass
+
 import numpy as np
 from matplotlib.axes import Axes
 
@@ -10,6 +14,7 @@ from hopfield.plot.figures import new_axes
 
 _AXES = {"load": "load (patterns per neuron)", "noise": "noise (share of entries flipped)"}
 _LINES = ("--", ":", "-.")
+_WIDEST = 50  # Characters in a line of a legend.
 
 
 def capacity(
@@ -83,12 +88,17 @@ def _curve(sweep: Sweep, column: str, axes: Axes | None, label: str | None, theo
 
 
 def _described(sweep: Sweep) -> str:
+    """The model, those of its settings that are not the defaults, and the sweep's own."""
     settings, memory = sweep.settings, sweep.memory
-    model = repr(memory)[1:].rpartition(":")[0]
-    if isinstance(memory, Hopfield):
-        model = repr(memory.rule).partition("(")[0]
-    fixed = (f"{name} {settings[name]:g}" for name in ("load", "noise") if settings.get(name))
-    return ", ".join([model, f"N = {settings['neurons']:,}", *fixed])
+    model, own = type(memory), memory._settings()
+    if isinstance(memory, Hopfield) and is_dataclass(memory.rule):
+        model, own = type(memory.rule), vars(memory.rule)  # type: ignore[assignment]
+    usual = {name: each.default for name, each in inspect.signature(model).parameters.items()}
+    chosen = (f"{name}={value!r}" for name, value in own.items() if value != usual.get(name))
+    fixed = (f"{name} {settings[name]:.3g}" for name in ("load", "noise") if settings.get(name))
+    name = textwrap.fill(", ".join([model.__name__, *chosen]), _WIDEST)
+    sizes = ", ".join([f"N = {settings['neurons']:,}", *fixed])
+    return f"{name}, {sizes}" if len(name) + len(sizes) < _WIDEST else f"{name},\n{sizes}"
 
 
 def _edges(centers: Array) -> Array:

@@ -9,7 +9,7 @@ from hopfield.arguments import number, whole_number
 
 
 @elementwise
-def error_free_capacity(neurons: int, every: bool = False) -> float:
+def error_free_capacity(neurons: float, every: bool = False) -> float:
     """The patterns of which Hebb's rule keeps most exactly stable, N/(2 ln N), or `every` one.
 
     The latter is half as many (McEliece, Posner, Rodemich and Venkatesh 1987).
@@ -18,32 +18,32 @@ def error_free_capacity(neurons: int, every: bool = False) -> float:
 
 
 @elementwise
-def storkey_capacity(neurons: int) -> float:
+def storkey_capacity(neurons: float) -> float:
     """N/√(2 ln N), the patterns that Storkey's rule keeps exactly stable."""
-    return neurons / math.sqrt(2 * math.log(whole_number("neurons", neurons, 2)))
+    return neurons / math.sqrt(2 * math.log(number("neurons", neurons, 2)))
 
 
 @elementwise
-def dense_capacity(neurons: int, degree: int | None = None) -> float:
+def dense_capacity(neurons: float, degree: int | None = None) -> float:
     """The patterns of which a dense memory keeps most exactly stable; infinity past 1e308.
 
     That is N^(n−1) / (2 (2n−3)!! ln N) at degree n (Krotov and Hopfield 2016), and about 2^(N/2)
     for the exponential memory (Demircigil et al. 2017).
     """
-    size = math.log(whole_number("neurons", neurons, 2))
+    size = math.log(number("neurons", neurons, 2))
     if degree is None:
         return _exp(neurons * math.log(2) / 2)
     return _exp(_log_signal(neurons, degree) - math.log(2 * size))
 
 
 @elementwise
-def stable_share(neurons: int, patterns: float, degree: int = 2) -> float:
+def stable_share(neurons: float, patterns: float, degree: int = 2) -> float:
     """The chance that a given pattern is a fixed point. Degree 2 is Hebb's rule.
 
     The crosstalk is taken to be Gaussian, and independent from neuron to neuron. It is not quite
     either, so the true chance is a little higher where this one is small.
     """
-    signal = _log_signal(whole_number("neurons", neurons, 2) - 1, degree)
+    signal = _log_signal(number("neurons", neurons, 2) - 1, degree)
     others = number("patterns", patterns, 0) - 1
     if others <= 0:
         return 1.0
@@ -68,7 +68,7 @@ def separable_share(inputs: int, patterns: int) -> float:
     return 1.0 if patterns <= inputs else float(special.betainc(patterns - inputs, inputs, 0.5))
 
 
-def _log_signal(neurons: int, degree: int) -> float:
+def _log_signal(neurons: float, degree: int) -> float:
     """log of N^(n−1)/(2n−3)!!: a pattern's squared field over the variance that another adds."""
     power = whole_number("degree", degree, 2) - 1
     double_factorial = math.lgamma(2 * power + 1) - math.lgamma(power + 1) - power * math.log(2)
