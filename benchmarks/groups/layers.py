@@ -1,4 +1,4 @@
-"""The PyTorch layers beside `nn.MultiheadAttention`, with the same weights and answers."""
+"""The PyTorch layers beside plain torch, with the same weights and answers."""
 
 from collections.abc import Callable, Iterator
 from functools import cache
@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from benchmarks.rows import Race
-from hopfield.nn import Association, Pooling
+from hopfield.nn import Association, Pooling, functional
 
 PEER = "nn.MultiheadAttention"
 
@@ -28,9 +28,10 @@ def race(
     work: str,
     ours: Callable[[Tensor], Tensor],
     theirs: Callable[[Tensor], Tensor],
-    shape: tuple[int, int, int],
+    shape: tuple[int, ...],
     backward: bool = True,
     input_gradient: bool = False,
+    peer: str = PEER,
 ) -> Race:
     @cache
     def items() -> Tensor:
@@ -50,7 +51,7 @@ def race(
     passes = "forward and backward" if backward else "inference"
     name = f"{work}, {' × '.join(f'{size:,}' for size in shape)}, {passes}"
     name += ", with the input's gradient" * input_gradient
-    return Race(name, PEER, lambda: run(ours), lambda: run(theirs), agree, repeats=3)
+    return Race(name, peer, lambda: run(ours), lambda: run(theirs), agree, repeats=3)
 
 
 def pooling(shape: tuple[int, int, int], heads: int, **passes: bool) -> Race:
@@ -68,6 +69,14 @@ def association(shape: tuple[int, int, int], heads: int, backward: bool = True) 
     return race(work, layer, lambda items: peer(items, items), shape, backward)
 
 
+def sorted_sparsemax(scores: Tensor) -> Tensor:
+    """Martins and Astudillo's (2016) algorithm."""
+    ranked = scores.sort(descending=True).values
+    surplus = ranked.cumsum(-1) - 1
+    size = (ranked * torch.arange(1, scores.shape[-1] + 1) > surplus).sum(-1, keepdim=True)
+    return (scores - surplus.gather(-1, size - 1) / size).relu()
+
+
 def rows(data: Path | None) -> Iterator[Race]:
     torch.manual_seed(0)
     yield pooling((8, 20_000, 256), heads=8)
@@ -76,3 +85,11 @@ def rows(data: Path | None) -> Iterator[Race]:
     yield association((16, 512, 256), heads=8)
     yield association((16, 512, 256), heads=8, backward=False)
     yield association((5, 77, 120), heads=3)
+    yield race(
+        "`nn.functional.sparsemax`",
+        functional.sparsemax,
+        sorted_sparsemax,
+        (3000, 700),
+        input_gradient=True,
+        peer="sorting in torch",
+    )

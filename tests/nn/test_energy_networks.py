@@ -238,7 +238,7 @@ def flat(kind=None, **options):
         (lambda: hnn.EnergyNetwork({"a": flat()}, {("a", "a"): hnn.Dense(3, 3)}), "twice"),
         (lambda: hnn.fully_connected(torch.ones(3, 3).triu(), hnn.LogCosh()), "symmetric"),
         (lambda: deep()(), "no states"),
-        (lambda: deep()(torch.ones(6)), "batch axis"),
+        (lambda: deep()(torch.ones(6)), r"expected \(batch, 6\)"),
         (lambda: deep()({"top": torch.ones(2, 6)}), "layer is 'top'"),
         (lambda: deep()(torch.ones(2, 6), clamp=torch.arange(6) < 2), "share an activation"),
         (lambda: deep()(torch.ones(2, 6), clamp=torch.ones(6)), "expected bool"),

@@ -23,8 +23,9 @@ def by_root_finding(scores, order):
 
 @pytest.mark.parametrize(("name", "order"), [("sparsemax", 2), ("entmax", 1.5)])
 @pytest.mark.parametrize("scale", [0, 1e-3, 1, 1e3])
-def test_sparse_weights_solve_their_defining_equation(name, order, scale):
-    scores = torch.randn(6, 40).round(decimals=1) * scale  # Rounding makes ties.
+@pytest.mark.parametrize("items", [40, 30_000], ids=["sorted", "iterated"])
+def test_sparse_weights_solve_their_defining_equation(name, order, scale, items):
+    scores = torch.randn(6, items).round(decimals=1) * scale  # Rounding makes ties.
     scores[0, 1:] = scores[1, ::2] = -math.inf
     expected = np.array([by_root_finding(row, order) for row in scores.numpy()])
     assert_close(getattr(functional, name)(scores), torch.from_numpy(expected))
@@ -35,6 +36,18 @@ def test_sparse_weights_solve_their_defining_equation(name, order, scale):
 def test_long_float32_rows_sum_to_one(name, scale):
     weights = getattr(functional, name)((torch.randn(2, 20_000) * scale).float())
     assert_close(weights.sum(-1), torch.ones(2).float(), atol=1e-4, rtol=0)
+
+
+@pytest.mark.parametrize("name", ["sparsemax", "entmax"])
+def test_many_scores_behave_as_few_do(name):
+    weigh, scores = getattr(functional, name), torch.randn(2, 3, 2000, requires_grad=True)
+    expected = torch.stack([weigh(row) for row in scores.flatten(0, 1)]).view_as(scores)
+    compiled = torch.compile(weigh, fullgraph=True, backend="eager")
+    for call in (weigh, torch.vmap(weigh), compiled):
+        assert_close(call(scores), expected)
+    assert weigh(scores.to("meta")).shape == scores.shape
+    assert weigh(scores * math.nan).isnan().all()
+    assert torch.autograd.gradgradcheck(weigh, scores, fast_mode=True)
 
 
 @each_separation

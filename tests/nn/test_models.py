@@ -2,15 +2,14 @@
 
 import math
 
-import numpy as np
 import pytest
 import torch
-from scipy.integrate import solve_ivp
 from torch.nn.functional import scaled_dot_product_attention
 from torch.testing import assert_close
 
 import hopfield as hf
 from hopfield import nn as hnn
+from hopfield.dynamics import Graded
 
 pytestmark = pytest.mark.usefixtures("float64")
 
@@ -30,10 +29,8 @@ def test_one_step_of_model_b_is_a_modern_hopfield_update():
 
 
 def graded(weights, start, current, time, tau=1.0):
-    def velocity(_, x):
-        return (weights.numpy() @ np.tanh(2 * x) - x + current.numpy()) / np.asarray(tau)
-
-    return torch.tensor(solve_ivp(velocity, (0, time), start, rtol=1e-9, atol=1e-9).y[:, -1])
+    network = Graded(weights.numpy(), current.numpy(), gain=2, time_constants=tau)
+    return torch.tensor(network.run(start.numpy(), time).states[-1])
 
 
 @torch.no_grad()
@@ -80,3 +77,12 @@ def test_noisy_memories_are_recalled(model, hidden_tau, dtype):
     result = model(memories, hidden_tau=hidden_tau)(cues)
     assert result.at_rest.all()
     assert torch.equal(result.states["visible"].sign(), memories)
+
+
+@pytest.mark.parametrize("model", [hnn.model_b, hnn.model_c])
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64])
+@torch.no_grad()
+def test_the_rounding_of_long_sums_does_not_stall_a_wide_network(model, dtype):
+    memories = torch.randn(12, 5000, dtype=dtype).sign()
+    cues = memories * (torch.rand(12, 5000, dtype=dtype) - 0.1).sign()
+    assert model(memories)(cues, dt=0.2, max_steps=150).at_rest.all()

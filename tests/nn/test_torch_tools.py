@@ -153,3 +153,9 @@ def test_several_steps_do_not_see_the_future():
     encoder = nn.TransformerEncoder(block, 2, enable_nested_tensor=False)
     items, mask = torch.randn(2, 6, 8), nn.Transformer.generate_square_subsequent_mask(6)
     assert_close(encoder(items, mask)[:, :4], encoder(items[:, :4], mask[:4, :4]))
+
+
+def test_a_block_keeps_a_mask_that_hides_more_than_the_future():
+    block, items = hnn.EncoderBlock(8, dropout=0), torch.randn(2, 6, 8)
+    distant, future = torch.ones(6, 6).tril(-2).bool(), torch.ones(6, 6).triu(1).bool()
+    assert_close(block(items, distant, is_causal=True), block(items, distant | future))

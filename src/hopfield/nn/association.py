@@ -8,6 +8,7 @@ from torch import Tensor, nn
 from hopfield.arguments import number, one_of, positive, whole_number
 from hopfield.nn import masks
 from hopfield.nn.beta import Beta, BetaLike
+from hopfield.nn.checks import check_sets
 from hopfield.nn.folded import Folded
 from hopfield.nn.retrieval import Field, Patterns, Retrieval
 from hopfield.nn.separations import SEPARATIONS
@@ -195,6 +196,8 @@ class Association(nn.Module):
                 f"stored has shape {tuple(stored.shape)}; expected a batch of {queries.shape[0]}, "
                 "as the queries have, and at least one item"
             )
+        if values is not None:
+            check_sets("values", values, self.stored_dim)
         if values is not None and values.shape != stored.shape:
             raise ValueError(
                 f"values has shape {tuple(values.shape)}; expected {tuple(stored.shape)}, as stored"
@@ -202,12 +205,6 @@ class Association(nn.Module):
 
 
 _TYPICAL_STEPS = 10  # To rest. It only chooses between two ways to the same answer.
-
-
-def check_sets(name: str, sets: Tensor, dim: int) -> None:
-    """Refuse anything but a batch of sets of vectors of size `dim`."""
-    if sets.ndim != 3 or sets.shape[-1] != dim:
-        raise ValueError(f"{name} has shape {tuple(sets.shape)}; expected (batch, items, {dim})")
 
 
 def _size(name: str, size: int | None, default: int) -> int:

@@ -9,6 +9,7 @@ from copy import deepcopy
 from functools import partial
 from typing import Unpack
 
+import torch
 from torch import Tensor, nn
 
 from hopfield.arguments import whole_number
@@ -101,5 +102,11 @@ class DecoderBlock(_Block):
 def _masked(
     layer: Association, mask: Tensor | None, padding: Tensor | None, causal: bool
 ) -> Callable[..., Tensor]:
-    mask = None if causal else mask
+    # Containers pass the causal mask along with the flag, which alone is faster.
+    if causal and mask is not None and _hides_only_the_future(mask):
+        mask = None
     return partial(layer, attn_mask=mask, key_padding_mask=padding, is_causal=bool(causal))
+
+
+def _hides_only_the_future(mask: Tensor) -> bool:
+    return not (mask.is_meta or torch.compiler.is_compiling() or mask.tril().any())

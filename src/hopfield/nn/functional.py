@@ -4,6 +4,7 @@ from torch import Tensor
 
 from hopfield.arguments import one_of, positive, whole_number
 from hopfield.nn import masks
+from hopfield.nn.checks import check_floats
 from hopfield.nn.retrieval import Field, Patterns
 from hopfield.nn.separations import SEPARATIONS, entmax, sparsemax
 
@@ -61,6 +62,8 @@ def energy(
 def _field(
     queries: Tensor, keys: Tensor, beta: float | Tensor, separation: str, mask: Tensor | None
 ) -> Field:
+    check_floats("queries", queries)
+    check_floats("keys", keys)
     if min(queries.ndim, keys.ndim) < 2 or queries.shape[-1] != keys.shape[-1] or not keys.size(-2):
         raise ValueError(
             f"queries and keys have shapes {tuple(queries.shape)} and {tuple(keys.shape)}; "

@@ -23,8 +23,8 @@ class Point(NamedTuple):
     force: Tensor
     """Input less state, which is τ dx/dt and −∂E/∂activation."""
     energy: Tensor
-    magnitude: Tensor
-    """The summed sizes of the energy's terms, which set its rounding error."""
+    terms: Tensor
+    """(batch, terms): the parts of the energy, whose sizes set its rounding error."""
 
 
 class Signals(NamedTuple):
@@ -44,63 +44,70 @@ class Landscape:
         self.layers, self.links, self.external = layers, links, external
         self.slow = [name for name, layer in layers.items() if not layer.fast]
         self.fast = [name for name, layer in layers.items() if layer.fast]
+        self.sizes = [math.prod(layers[name].shape) for name in self.slow]
 
     def pack(self, parts: Mapping[str, Tensor]) -> Tensor:
         flat = [parts[name].flatten(1) for name in self.slow]
         return torch.cat(flat, 1) if len(flat) > 1 else flat[0]
 
     def unpack(self, flat: Tensor) -> ByLayer:
-        shapes = {name: self.layers[name].shape for name in self.slow}
-        parts = flat.split_with_sizes([math.prod(shape) for shape in shapes.values()], 1)
-        return {name: torch.unflatten(parts[i], 1, shapes[name]) for i, name in enumerate(shapes)}
+        parts = flat.split_with_sizes(self.sizes, 1) if len(self.sizes) > 1 else [flat]
+        layers = zip(self.slow, parts, strict=True)
+        return {name: _shaped(part, self.layers[name].shape) for name, part in layers}
 
     def activate(self, state: Tensor) -> Tensor:
         """The slow layers' activations, flat."""
-        parts = self.unpack(state).items()
-        return self.pack({name: self.layers[name].lagrangian.activation(x) for name, x in parts})
+        return self.pack(self._activate(self.unpack(state)))
 
     def drive(self, activation: Tensor) -> Tensor:
         """The slow layers' inputs, flat."""
-        return self.pack(self._propagate(activation).inputs)
+        return self.pack(self._propagate(self.unpack(activation)).inputs)
 
     def describe(self, state: Tensor) -> tuple[ByLayer, ByLayer]:
         """The states and the activations of all layers."""
-        signals = self._propagate(self.activate(state))
-        states = signals.inputs | self.unpack(state)
+        slow = self.unpack(state)
+        activations, inputs, _ = self._settle_fast(self._activate(slow))
+        states = inputs | slow
         return (
             {name: states[name] for name in self.layers},
-            {name: signals.activations[name] for name in self.layers},
+            {name: activations[name] for name in self.layers},
         )
 
     def survey(self, state: Tensor) -> Point:
         """E = Σ layers ((x − I)·g − L) + Σ synapses, and the force, from one pass."""
-        activation = self.activate(state)
-        activations, inputs, currents = self._propagate(activation)
-        terms = []
-        for name, x in (inputs | self.unpack(state)).items():
+        slow = self.unpack(state)
+        activations, inputs, currents = self._propagate(self._activate(slow))
+        terms = [-total(self.layers[name].lagrangian(x)) for name, x in (inputs | slow).items()]
+        # A fast layer's (x − I)·g cancels the energy of its synapses, so both are left out.
+        for name, x in slow.items():
             net = x - self.external[name] if name in self.external else x
-            terms += [total(net * activations[name]), -total(self.layers[name].lagrangian(x))]
+            terms.append(total(net * activations[name]))
         for (ends, synapse), delivered in zip(self.links, currents, strict=True):
-            if synapse.linear:
-                terms.append(-total(activations[ends[0]] * delivered[ends[0]]))
-            else:
+            if not synapse.linear:
                 terms.append(total(synapse(*(activations[end] for end in ends))))
-        stacked = torch.stack(terms)
+            elif all(end in slow for end in ends):
+                terms.append(-total(activations[ends[0]] * delivered[ends[0]]))
+        stacked = torch.stack(terms, 1)
         force = self.pack(inputs) - state
-        return Point(state, activation, force, stacked.sum(0), stacked.abs().sum(0))
+        return Point(state, self.pack(activations), force, stacked.sum(1), stacked)
 
-    def _propagate(self, activation: Tensor) -> Signals:
-        signals = Signals(self.unpack(activation), {}, [{} for _ in self.links])
-        for name in self.fast:
-            # Its synapses are linear, so a fast layer's input reads only this stand-in's shape.
-            shape = (activation.shape[0], *self.layers[name].shape)
-            signals.activations[name] = activation.new_zeros(()).expand(shape)
-            self._gather(name, signals)
-            signals.activations[name] = self.layers[name].lagrangian.activation(
-                signals.inputs[name]
-            )
+    def _activate(self, states: ByLayer) -> ByLayer:
+        return {name: self.layers[name].lagrangian.activation(x) for name, x in states.items()}
+
+    def _propagate(self, activations: ByLayer) -> Signals:
+        signals = self._settle_fast(activations)
         for name in self.slow:
             self._gather(name, signals)
+        return signals
+
+    def _settle_fast(self, activations: ByLayer) -> Signals:
+        signals = Signals(activations, {}, [{} for _ in self.links])
+        like = activations[self.slow[0]]
+        for name in self.fast:
+            # Its synapses are linear, so a fast layer's input reads only this stand-in's shape.
+            activations[name] = like.new_zeros(()).expand(like.shape[0], *self.layers[name].shape)
+            self._gather(name, signals)
+            activations[name] = self.layers[name].lagrangian.activation(signals.inputs[name])
         return signals
 
     def _gather(self, name: str, signals: Signals) -> None:
@@ -112,3 +119,7 @@ class Landscape:
                 delivered[name] = synapse.current(ends.index(name), *senders)
                 parts.append(delivered[name])
         signals.inputs[name] = sum(parts[1:], parts[0]) if parts else torch.zeros_like(own)
+
+
+def _shaped(flat: Tensor, shape: tuple[int, ...]) -> Tensor:
+    return torch.unflatten(flat, 1, shape) if len(shape) > 1 else flat

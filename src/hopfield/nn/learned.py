@@ -1,12 +1,15 @@
 """Layers that learn one side of an association: the queries, or the stored patterns."""
 
-from typing import Unpack
+from typing import Any, Unpack
 
+import numpy as np
 import torch
+from numpy.typing import NDArray
 from torch import Tensor, nn
 
 from hopfield.arguments import whole_number
-from hopfield.nn.association import Association, Options, check_sets
+from hopfield.nn.association import Association, Options
+from hopfield.nn.checks import check_sets, check_tensor
 from hopfield.nn.retrieval import Retrieval
 
 
@@ -54,14 +57,14 @@ class Pooling(nn.Module):
 class Lookup(nn.Module):
     """Answer each query from a table of learned patterns.
 
-    `patterns` is their number, or a tensor (patterns, dim) to start from. The other arguments
+    `patterns` is their number, or a matrix (patterns, dim) to start from. The other arguments
     are those of `Association`.
     """
 
     def __init__(
         self,
         dim: int,
-        patterns: int | Tensor,
+        patterns: int | Tensor | NDArray[Any],
         heads: int = 1,
         steps: int | None = 1,
         *,
@@ -73,6 +76,8 @@ class Lookup(nn.Module):
         self.association = Association(
             dim, heads, steps, dropout=dropout, out_dim=out_dim, **options
         )
+        if isinstance(patterns, np.ndarray):
+            patterns = torch.tensor(patterns.copy(), dtype=torch.get_default_dtype())
         if not isinstance(patterns, Tensor):
             patterns = torch.randn(whole_number("patterns", patterns), dim)
         elif patterns.ndim != 2 or patterns.shape[1] != dim or not len(patterns):
@@ -96,6 +101,7 @@ class Lookup(nn.Module):
 
     def _as_one_set(self, queries: Tensor) -> Tensor:
         dim = self.association.dim
+        check_tensor("queries", queries)
         if queries.shape[-1:] != (dim,):
             raise ValueError(f"queries has shape {tuple(queries.shape)}; expected (..., {dim})")
         return queries.reshape(-1, dim).unsqueeze(0)

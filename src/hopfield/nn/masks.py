@@ -5,9 +5,12 @@ import math
 import torch
 from torch import Tensor
 
+from hopfield.nn.checks import check_tensor
+
 
 def additive(name: str, mask: Tensor, dtype: torch.dtype) -> Tensor:
     """A float mask as it is, or a boolean one with −inf where it is True."""
+    check_tensor(name, mask)
     if mask.dtype == torch.bool:
         return torch.zeros_like(mask, dtype=dtype).masked_fill(mask, -math.inf)
     if not mask.is_floating_point():

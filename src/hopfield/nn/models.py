@@ -28,6 +28,8 @@ def hierarchy(
     layers: Mapping[str, Neurons], synapses: Sequence[Synapse] | None = None
 ) -> EnergyNetwork:
     """A chain of layers, bottom first, with a synapse between neighbors: dense ones by default."""
+    if not isinstance(layers, Mapping):
+        raise ValueError(f"layers has type {type(layers).__name__}; expected a dict by name")
     if synapses is None:
         sizes = (math.prod(layer.shape) for layer in layers.values())
         synapses = [Dense(lower, upper) for lower, upper in pairwise(sizes)]

@@ -10,7 +10,8 @@ import torch
 from torch import Tensor, nn
 
 from hopfield.arguments import one_of, positive, whole_number
-from hopfield.nn.descent import descend, replay
+from hopfield.nn.checks import check_tensor
+from hopfield.nn.descent import descend
 from hopfield.nn.implicit import attach
 from hopfield.nn.landscape import ByLayer, Landscape
 from hopfield.nn.neurons import Neurons, broadcast
@@ -92,15 +93,14 @@ class EnergyNetwork(nn.Module):
         tolerance = positive("tolerance", tolerance)
 
         with _without_autocast(start):
-            path = descend(landscape, start, speed, longest, limit, tolerance, steps is None)
+            with torch.set_grad_enabled(torch.is_grad_enabled() and not implicit):
+                path = descend(landscape, start, speed, longest, limit, tolerance, steps is None)
             state = path.state
             if torch.is_grad_enabled() and implicit:
                 _warn_unless_all(path.at_rest)
-                state = attach(landscape, state, start, speed > 0, tolerance, max_steps)
-            elif torch.is_grad_enabled():
-                state = replay(landscape, start, speed, path)
-            time = sum(path.durations, torch.zeros_like(path.energy[0]))
-            return Relaxation(*landscape.describe(state), path.energy, time, path.at_rest)
+                rest = state.detach()
+                state = attach(landscape, rest, start, speed > 0, tolerance, max_steps)
+            return Relaxation(*landscape.describe(state), path.energy, path.time, path.at_rest)
 
     def energy(self, states: Inputs, currents: Inputs = None) -> Tensor:
         """The total energy, of shape (batch,) and differentiable, with fast layers settled."""
@@ -114,12 +114,15 @@ class EnergyNetwork(nn.Module):
         given = [*starts.values(), *external.values()]
         if not given:
             raise ValueError("there are no states and no currents; expected some for a layer")
+        for each in given:
+            check_tensor("a state or current", each)
         batch = tuple(given[0].shape[:1])
         for name, tensor in (*starts.items(), *external.items()):
             if tuple(tensor.shape) != batch + layers[name].shape:
                 raise ValueError(
                     f"the input for layer {name!r} has shape {tuple(tensor.shape)}; expected "
-                    f"{layers[name].shape} after a batch axis that all inputs share"
+                    f"(batch, {', '.join(map(str, layers[name].shape))}), with one batch size "
+                    "for all inputs"
                 )
         if all(layers[name].fast for name in starts) and starts:
             raise ValueError("only fast layers have a state, and theirs follows from the others")

@@ -7,8 +7,10 @@ an entropy. A score of −inf gets no weight, but every row needs one finite sco
 from collections.abc import Callable
 from typing import NamedTuple
 
-import torch
 from torch import Tensor
+
+from hopfield.nn.checks import check_floats
+from hopfield.nn.thresholds import excess
 
 
 def softmax(scores: Tensor) -> Tensor:
@@ -18,41 +20,27 @@ def softmax(scores: Tensor) -> Tensor:
 
 def sparsemax(scores: Tensor) -> Tensor:
     """Weights from Tsallis's entropy of order 2: the nearest point of the simplex."""
-    z = _below_leader(scores)
-    ranked, rank = _ranked(z)
-    support = z.detach() > ((ranked.cumsum(-1) - 1) / rank).amax(-1, keepdim=True)
-    # Given the support, the threshold has a closed form that autograd can follow.
-    size = support.sum(-1, keepdim=True)
-    threshold = ((z * support).sum(-1, keepdim=True) - 1) / size
-    return (z - threshold).relu().to(scores.dtype)
+    check_floats("scores", scores)
+    gap = excess(scores, 1)
+    # Given the support, what is left of the threshold has a closed form that autograd can follow.
+    support = gap.detach().sign()
+    shift = (_sum(gap) - 1) / _sum(support)
+    return gap.addcmul(support, shift, value=-1).relu().to(scores.dtype)
 
 
 def entmax(scores: Tensor) -> Tensor:
     """Weights from Tsallis's entropy of order 1.5, between softmax and sparsemax."""
-    z = _below_leader(scores / 2)
-    ranked, rank = _ranked(z)
-    means = ranked.cumsum(-1) / rank
-    room = (1 - ranked.square().cumsum(-1)) / rank + means.square()
-    candidates = means - room.relu().sqrt()
-    last = (candidates < ranked).sum(-1, keepdim=True).clamp(min=1) - 1
-    support = z.detach() >= ranked.gather(-1, last)
-    size = support.sum(-1, keepdim=True)
-    mean = (z * support).sum(-1, keepdim=True) / size
-    scatter = ((z - mean).square() * support).sum(-1, keepdim=True)
-    threshold = mean - ((1 - scatter) / size).sqrt()
-    return (z - threshold).relu().square().to(scores.dtype)
+    check_floats("scores", scores)
+    gap = excess(scores / 2, 2)
+    support = gap.detach().sign()
+    mass, surplus = _sum(gap), _sum(gap * gap) - 1
+    shift = surplus / (mass + (mass * mass - _sum(support) * surplus).sqrt())
+    root = gap.addcmul(support, shift, value=-1)
+    return (root * root).to(scores.dtype)
 
 
-def _below_leader(scores: Tensor) -> Tensor:
-    """Scores less their maximum, in float32 or better, with −inf made finite."""
-    z = scores.to(torch.promote_types(scores.dtype, torch.float32))
-    # Whatever trails the leader by 1 has no weight, so the floor changes nothing.
-    return (z - z.detach().amax(-1, keepdim=True)).clamp(min=-2)
-
-
-def _ranked(z: Tensor) -> tuple[Tensor, Tensor]:
-    rank = torch.arange(1, z.shape[-1] + 1, device=z.device)
-    return z.detach().sort(descending=True).values, rank
+def _sum(terms: Tensor) -> Tensor:
+    return terms.sum(-1, keepdim=True)
 
 
 def _tsallis(weigh: Callable[[Tensor], Tensor], order: float) -> Callable[[Tensor], Tensor]:
