@@ -5,6 +5,7 @@ three repeats of 10-fold cross-validation. Either way the last line is the AUC.
 """
 
 import argparse
+import zlib
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,10 @@ class BagClassifier(nn.Module):
 
 def read_items(path):
     """Each item's features, its bag and its label, from either of two common layouts."""
-    file = io.loadmat(str(path), squeeze_me=True, struct_as_record=False)
+    try:
+        file = io.loadmat(str(path), squeeze_me=True, struct_as_record=False)
+    except (IndexError, TypeError, zlib.error, io.matlab.MatReadError) as error:
+        raise ValueError(f"it is damaged, or not a MATLAB file ({error})") from error
     if {"features", "bag_ids", "labels"} <= file.keys():
         columns = file["features"], file["bag_ids"], file["labels"]
     elif hasattr(getattr(file.get("x"), "ident", None), "milbag"):
@@ -43,8 +47,12 @@ def read_items(path):
     features, bags, labels = (c.toarray() if sparse.issparse(c) else np.asarray(c) for c in columns)
     if not len(features) == bags.size == labels.size:
         raise ValueError(f"{len(features)} items have {bags.size} bag ids and {labels.size} labels")
-    if not np.isfinite(features).all():
-        raise ValueError("some features are missing or infinite")
+    if features.dtype.kind not in "biuf" or labels.dtype.kind not in "biuf":
+        raise ValueError("features and labels must be numbers, not text or cells")
+    if not (np.abs(features) <= np.finfo(np.float32).max).all():
+        raise ValueError("some features are missing, or too large for single precision")
+    if (bags != bags).any() or np.isnan(labels).any():
+        raise ValueError("some bag ids or labels are missing")
     if len(np.unique(labels)) != 2:
         raise ValueError(f"the labels take {len(np.unique(labels))} values; expected 2")
     return features.reshape(bags.size, -1), bags.ravel(), labels.ravel() == labels.max()
@@ -133,7 +141,7 @@ def main():
     else:
         try:
             data = read_bags(options.file)
-        except (OSError, ValueError, NotImplementedError, io.matlab.MatReadError) as error:
+        except (OSError, ValueError, NotImplementedError) as error:
             parser.error(f"cannot read {options.file}: {error}")
         baseline, auc = cross_validate(*data, repeats=1 if options.quick else 3)
     print(f"Logistic regression on bag means: {baseline:.3f}")
