@@ -1,6 +1,7 @@
 from . import analysis as analysis
 from . import damage as damage
 from . import dask as dask
+from . import dimod as dimod
 from . import dynamics as dynamics
 from . import io as io
 from . import memories as memories

@@ -1,8 +1,10 @@
 """Sharded memories, sweeps and searches on a Dask cluster."""
 
+import asyncio
 import logging
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 
 from hopfield.arguments import positive, whole_number
 from hopfield.errors import needs_extra
@@ -10,7 +12,7 @@ from hopfield.kernels.threads import thread_count
 from hopfield.memories.shards.memory import ShardedMemory
 
 with needs_extra("dask"):
-    from distributed import Client, LocalCluster
+    from distributed import Client, LocalCluster, Security, comm
 
 __all__ = ["ShardedMemory", "connect", "local_cluster"]
 
@@ -46,13 +48,22 @@ def local_cluster(workers: int) -> Iterator[Client]:
 def connect(address: str, seconds: float = 5) -> Iterator[Client]:
     """Yield a client for the scheduler at `address`, if it and a worker answer within `seconds`."""
     seconds = positive("seconds", seconds)
-    with ExitStack() as stack:
-        try:
-            client = stack.enter_context(Client(address, timeout=seconds, set_as_default=False))
-        except OSError as error:
-            raise ConnectionError(f"no Dask scheduler answers at {address}") from error
+    try:
+        with ThreadPoolExecutor(1) as apart:  # A notebook's thread already runs an event loop.
+            apart.submit(asyncio.run, asyncio.wait_for(_greet(address), seconds)).result()
+    except OSError as error:
+        raise ConnectionError(f"no Dask scheduler answers at {address}") from error
+    except ValueError as error:
+        raise ValueError(f"the scheduler's address is {address!r}; expected HOST:PORT") from error
+    with Client(address, set_as_default=False) as client:
         try:
             client.wait_for_workers(1, timeout=seconds)
         except TimeoutError as error:
             raise ConnectionError(f"the Dask scheduler at {address} has no workers") from error
         yield client
+
+
+async def _greet(address: str) -> None:
+    """Dask's own timeout does not cover a port that accepts a connection and then stays silent."""
+    connection = await comm.connect(address, **Security().get_connection_args("client"))
+    await connection.close()

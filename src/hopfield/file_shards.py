@@ -1,18 +1,19 @@
 """Building a sharded memory from pattern files, which each shard reads where it is made."""
 
 from collections.abc import Callable
-from functools import partial
+from functools import partial, reduce
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from hopfield.errors import FormatError
-from hopfield.files import model_for, store_files
+from hopfield.files import form_of, model_for, store_files
 from hopfield.io.listing import FilePaths, kind_of, list_files
 from hopfield.memories import DenseMemory, Memory, ModernHopfield
 from hopfield.memories.shards.memory import SHARD_BYTES, ShardedMemory
 from hopfield.memories.shards.recipes import Shard, emptied, noting_warnings
+from hopfield.memories.two_valued import TwoValued
 
 _MOST_IMAGES = 1024  # An image may unpack to far more than its file's size.
 _SMALL_BYTES = 2**20
@@ -39,26 +40,43 @@ def store_files_in_shards(
     model = None if memory is None else sharded._plain()
     shards = [Shard(partial(noting_warnings, read, model)) for read in readers]
     summaries = sharded._summarize(shards)
-    # Shards chose their model and form alone. Those that differ from the widest are read again.
-    widest = max((summary.emptied for summary in summaries), key=_width)
+    # Shards chose their model and form alone. Those that differ from the common one are read again.
+    common = _common([summary.emptied for summary in summaries], automatic=memory is None)
     for place, summary in enumerate(summaries):
-        if _form(summary.emptied) != _form(widest):
-            shards[place] = Shard(partial(noting_warnings, readers[place], widest))
+        if _form(summary.emptied) != _form(common):
+            shards[place] = Shard(partial(noting_warnings, readers[place], common))
             summaries[place] = sharded._summarize([shards[place]])[0]
-    if memory is None and not isinstance(widest, DenseMemory):
-        host, sharded = sharded._host, ShardedMemory(ModernHopfield())
-        sharded._host = host
+    if memory is None and not isinstance(common, DenseMemory):
+        sharded = ShardedMemory(ModernHopfield(), client=client)
     sharded._adopt(shards, summaries, check=True)
-    sharded.metadata = {**sharded.metadata, **widest.metadata}
+    sharded.metadata = {**sharded.metadata, **common.metadata}
     return sharded
 
 
-def _width(memory: Memory) -> tuple[int, bool]:
-    return len(memory.shape or ()), isinstance(memory, ModernHopfield)
+def _common(models: list[Memory], automatic: bool) -> Memory:
+    """The empty memory that reading all the files at once would have given."""
+    common = emptied(max(models, key=lambda model: len(model.shape or ())))
+    if all(isinstance(model, DenseMemory) for model in models):
+        codings: list[Any] = [model._coding for model in models]
+        if form_of(common).threshold is not None:  # Each shard chose the ends of its own range.
+            ends = [value for coding in codings for value in coding.values]
+            codings = [
+                TwoValued(float(min(ends)), float(max(ends)), coding.dtype) for coding in codings
+            ]
+        try:
+            common._coding = reduce(TwoValued.merged, codings)
+            return common
+        except ValueError:
+            if not automatic:
+                raise
+    if isinstance(common, DenseMemory):
+        common, two_valued = ModernHopfield(), common
+        common._shape, common.metadata = two_valued.shape, two_valued.metadata
+    return common
 
 
 def _form(memory: Memory) -> tuple[Any, ...]:
-    return memory.kind, memory.shape, memory.metadata
+    return memory.kind, memory.shape, memory.metadata, getattr(memory, "values", None)
 
 
 def _readers(paths: list[Path], workers: int, options: dict[str, Any]) -> list[Reader]:

@@ -142,3 +142,10 @@ def test_nothing_is_overwritten(run, line):
     before = Path("rows.npz").read_bytes()
     assert run(f"{line} -o rows.npz")[0] == 2
     assert Path("rows.npz").read_bytes() == before
+
+
+def test_a_memory_that_awaits_repair_says_so_and_takes_no_new_patterns(run):
+    before = Path("hurt.npz").read_bytes()
+    status, _, err = run("add hurt.npz rows.csv")
+    assert (status, "repair first" in err, Path("hurt.npz").read_bytes()) == (2, True, before)
+    assert "5 dead neurons" in run("info hurt.npz")[1]

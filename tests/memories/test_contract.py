@@ -233,7 +233,7 @@ def test_labels_may_be_missing_or_numbers(make):
 
 def test_a_loaded_memory_answers_and_learns_as_the_saved_one(make, tmp_path):
     memory = make().store(PATTERNS[:4].astype(np.int8), ["=1+1", 2, None, "é"])
-    memory.metadata["source"] = "test"
+    memory.metadata.update(source="test", version=np.int8(3))
     memory.save(tmp_path / "memory.npz")
     loaded = hf.load(tmp_path / "memory.npz")
     assert (repr(loaded), loaded.dtype, loaded.metadata) == (repr(memory), np.int8, memory.metadata)
@@ -274,6 +274,7 @@ def test_memories_and_results_pickle(memory):
         (lambda memory: memory.store(PATTERNS, "abcdef"), "list with a label"),
         (lambda memory: memory.store(PATTERNS[:1], [object()]), "a label is"),
         (lambda memory: memory.forget([0, 6]), "no pattern 6"),
+        (lambda memory: memory.forget([0, 0, 1, 0, 1, 0]), "for a mask, pass booleans"),
         (lambda memory: memory.forget([0.5]), "whole numbers"),
     ],
 )

@@ -161,3 +161,9 @@ def test_the_check_of_a_large_memory_includes_what_was_just_added():
     memory = hf.DenseMemory(11).store(patterns)
     with pytest.warns(hf.CapacityWarning, match=r"\d of a sample of \d+ of the 3001"):
         memory.store(-patterns[:1])  # An odd degree cancels a negative.
+
+
+def test_an_odd_degree_warns_of_a_pattern_beside_its_negative():
+    pattern = random_signs(0, 50)
+    with pytest.warns(hf.CapacityWarning, match="2 of 2"):
+        hf.DenseMemory(3).store([pattern, -pattern])

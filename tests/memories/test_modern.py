@@ -186,3 +186,10 @@ def test_sparse_blends_are_the_same_in_blocks_and_in_batches(separation, beta, m
     monkeypatch.setattr("hopfield.memories.separations._MOST_HITS", 100)
     monkeypatch.setattr("hopfield.memories.real_search._block", lambda cues: 64)
     np.testing.assert_allclose(memory.recall(cues, max_steps=1).states, whole.states)
+
+
+@pytest.mark.parametrize(("scale", "level"), [(255, 0), (3, 0), (1 / 255, 0), (1, 2), (1, -2)])
+def test_a_cue_on_another_scale_is_not_recalled(scale, level):
+    letters = hf.io.draw_letters("BEFHILMOPQRTW", 24) / 255
+    result = hf.ModernHopfield().store(letters).recall(letters * scale + level)
+    assert set(result.status) == {"uncertain"}

@@ -108,3 +108,11 @@ def test_values_fix_the_coding(make):
 def test_a_blank_cue_is_not_recalled_as_the_sparsest_pattern(make):
     patterns = np.random.default_rng(0).random((3, 400)) < [[0.05], [0.3], [0.3]]
     assert make().store(patterns).recall(np.zeros(400, bool)).status != "recalled"
+
+
+@pytest.mark.parametrize("dtypes", [(np.float32, np.float64), (np.float64, np.float32)])
+def test_the_same_values_at_another_precision_are_the_same_coding(dtypes):
+    memory, patterns = hf.DenseMemory(), np.where(np.eye(2, 40).repeat(8, axis=1), 0.9, 0.1)
+    for pattern, dtype in zip(patterns, dtypes, strict=True):
+        memory.store([pattern.astype(dtype)])
+    np.testing.assert_allclose(memory.patterns, patterns, rtol=1e-6)

@@ -116,3 +116,13 @@ def test_only_dense_and_modern_memories_are_sharded():
         hf.ShardedMemory(hf.Hopfield())
     with pytest.raises(ValueError, match=r"expected a dask\.distributed\.Client"):
         hf.ShardedMemory(hf.DenseMemory(), client="localhost:8786")
+
+
+def test_any_number_of_forgets_leaves_a_usable_memory():
+    patterns = np.arange(1200.0).reshape(600, 2)
+    sharded, whole = hf.ShardedMemory(hf.ModernHopfield()), hf.ModernHopfield()
+    for memory in (sharded, whole):
+        memory.store(patterns)
+        for step in range(550):
+            memory.forget([step * 7 % len(memory)])
+    np.testing.assert_array_equal(sharded.patterns, whole.patterns)

@@ -77,12 +77,20 @@ def test_workers_do_not_oversubscribe_the_cores(client):
     assert sum(client.nthreads().values()) <= max(thread_count(), 2)
 
 
-def test_an_unreachable_scheduler_is_named():
+@pytest.mark.parametrize("accepts", [False, True])
+def test_an_unreachable_scheduler_is_named(accepts):
     with socket.socket() as silent:
         silent.bind(("127.0.0.1", 0))
+        if accepts:
+            silent.listen()
         address = f"127.0.0.1:{silent.getsockname()[1]}"
         with pytest.raises(ConnectionError, match=address), hf.dask.connect(address, 0.2):
             pass
+
+
+def test_a_malformed_address_is_named():
+    with pytest.raises(ValueError, match="expected HOST:PORT"), hf.dask.connect("127.0.0.1:abc"):
+        pass
 
 
 def test_a_scheduler_without_workers_is_named():

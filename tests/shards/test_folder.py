@@ -165,3 +165,29 @@ def test_a_large_array_file_is_split_among_the_workers(tmp_path, client):
     memory = hf.store_files_in_shards(tmp_path / "patterns.npy", client=client)
     assert (memory.kind, memory.shard_sizes) == ("dense", [300, 300])
     np.testing.assert_array_equal(memory.patterns, patterns)
+
+
+def test_gray_pictures_beside_two_valued_colors_make_a_modern_memory(tmp_path, client):
+    pixels = np.random.default_rng(0).integers(0, 256, (2, 30, 30, 3), np.uint8)
+    Image.fromarray(pixels[0, ..., 0]).save(tmp_path / "gray.png")
+    Image.fromarray(np.uint8(255) * (pixels[1] > 127)).save(tmp_path / "vivid.png")
+    sharded = hf.store_files_in_shards(tmp_path, client=client)
+    assert (sharded.kind, sharded.shard_sizes) == ("modern", [1, 1])
+    np.testing.assert_array_equal(sharded.patterns, hf.store_files(tmp_path).patterns)
+
+
+@pytest.mark.parametrize("threshold", [None, 0.5])
+def test_tables_of_different_ranges_give_what_the_whole_memory_holds(tmp_path, client, threshold):
+    tables = [tmp_path / "a.csv", tmp_path / "b.csv"]
+    np.savetxt(tables[0], PATTERNS[:3], "%d", ",")
+    np.savetxt(tables[1], PATTERNS[3:6] > 0, "%d", ",")
+    sharded = hf.store_files_in_shards(tables, client=client, threshold=threshold)
+    assert sharded.shard_sizes == [3, 3]
+    whole = hf.store_files(tables, threshold=threshold)
+    np.testing.assert_array_equal(sharded.patterns, whole.patterns)
+
+
+def test_adding_does_not_disturb_a_reader(folder):
+    reader = hf.load(folder)
+    hf.load(folder).store(PATTERNS[20:21]).save(folder)
+    assert reader.recall(CUES[:20]).labels == list(range(20))

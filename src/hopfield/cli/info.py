@@ -57,7 +57,14 @@ def _facts(memory: "hf.Memory") -> dict[str, Any]:
         "size": form.size,
         "threshold": form.threshold,
         "columns": form.columns,
+        "damage": _damage(memory),
     }
+
+
+def _damage(memory: "hf.Memory") -> str | None:
+    if len(memory) or not isinstance(memory, hf.Hopfield) or not hf.damage.awaits_repair(memory):
+        return None
+    return f"{count(len(hf.damage.killed(memory)), 'dead neuron')}; its repair is not finished"
 
 
 def _figures(diagnosis: "hf.analysis.Diagnosis | None") -> dict[str, Any]:

@@ -99,6 +99,11 @@ def add(
     """Add patterns to a memory file."""
     with _changing(memory_file) as memory:
         before = len(memory)
+        if not before and isinstance(memory, hf.Hopfield) and hf.damage.awaits_repair(memory):
+            raise ValueError(
+                f"{memory_file} has killed neurons, and new patterns would end its exact repair "
+                "for good; run hopfield repair first"
+            )
         hf.store_files(
             files, memory, size=parse_size(size), threshold=threshold, header=header, labels=labels
         )

@@ -3,6 +3,7 @@ from .connections import prune as prune
 from .connections import quantize as quantize
 from .neurons import RepairWarning as RepairWarning
 from .neurons import kill as kill
+from .record import awaits_repair as awaits_repair
 from .record import is_whole as is_whole
 from .record import killed as killed
 from .remains import BeyondRepairError as BeyondRepairError

@@ -105,5 +105,11 @@ def is_whole(memory: Hopfield) -> bool:
     return not (record.killed or record.obstacle or killed(memory).size)
 
 
+def awaits_repair(memory: Hopfield) -> bool:
+    """Whether `memory` has killed neurons that reminders could still restore."""
+    record = Record.of(memory)
+    return bool(record.killed) and record.obstacle is None
+
+
 def _trace(couplings: Couplings) -> float:
     return float(couplings.raw_diagonal().sum())

@@ -111,11 +111,13 @@ def of_reals(cues: Array, known: Array, nearest: Array, deviations: float) -> Ar
                 shared += (query - cue_mean) * (answer - answer_mean)
                 cue_spread += (query - cue_mean) * (query - cue_mean)
                 answer_spread += (answer - answer_mean) * (answer - answer_mean)
-        needed = (
-            significant(entries, deviations) * math.sqrt(cue_spread) * math.sqrt(answer_spread)
-        )
+        needed = significant(entries, deviations) * math.sqrt(cue_spread) * math.sqrt(answer_spread)
+        # On another scale, or at another level, the nearest pattern is merely the extreme one.
+        same_scale = abs(shared - answer_spread) < 0.75 * answer_spread
+        same_level = entries * (cue_mean - answer_mean) ** 2 < max(cue_spread, answer_spread)
+        resembles = shared > needed and same_scale and same_level
         span = 0.0 if entries > _FEW and cue_spread < 1e-12 * answer_spread else apart
-        confidence[cue] = judge(entries, to_answer, to_rival, apart, span, shared > needed)
+        confidence[cue] = judge(entries, to_answer, to_rival, apart, span, resembles)
         if alone and not to_answer:
             confidence[cue] = 1.0
     return confidence

@@ -111,7 +111,7 @@ class Memory(ABC):
         """Remove the patterns at `indices`, renumbering the later ones, and return the memory."""
         if self._table is None:
             raise ValueError("this memory holds no patterns, so it has none to forget")
-        kept = np.delete(np.arange(len(self)), inputs.pattern_indices(indices, len(self)))
+        kept = np.delete(np.arange(len(self)), inputs.pattern_choice(indices, len(self)))
         changed = copy.copy(self)
         changed._keep(kept)
         vars(self).update(vars(changed))

@@ -9,6 +9,7 @@ import numpy as np
 from hopfield.arguments import Array, whole_number
 from hopfield.errors import OwnObjectError
 from hopfield.kernels import bits
+from hopfield.kernels.dense import TIE
 from hopfield.memories import bit_search, interactions
 from hopfield.memories.binary import BinaryMemory
 from hopfield.memories.coding import Cues
@@ -91,6 +92,16 @@ class DenseMemory(BinaryMemory):
         own = sums.totals[:, :1] / math.sinh(2)
         spins = bits.signs(states, self.neurons)
         return np.asarray(-spins * np.log1p(-spins * fields / own) / 2)
+
+    def _holds(self, indices: Array) -> Array:
+        held = super()._holds(indices)
+        if self._degree is not None and self._degree % 2:
+            # A pattern that its negative cancels rests only as every state does, with no field.
+            sums, fields = pulls(
+                self._stored, self._interaction, self._stored.take(indices), self.neurons
+            )
+            held &= (np.abs(fields) > TIE * sums.totals[:, 2:]).any(axis=1)
+        return held
 
     def _advice(self) -> str:
         if self._interaction.exponential:

@@ -111,11 +111,26 @@ def pattern_indices(given: ArrayLike, count: int) -> Array:
     return indices.astype(np.int64) % count
 
 
+def pattern_choice(given: ArrayLike, count: int) -> Array:
+    """`pattern_indices`, where repeats mean nothing."""
+    _refuse_numbers_as_mask(np.ravel(given), count)
+    return pattern_indices(given, count)
+
+
+def _refuse_numbers_as_mask(indices: Array, count: int) -> None:
+    if indices.size == count > 2 and indices.dtype != bool and np.isin(indices, (0, 1)).all():
+        raise ValueError(
+            f"these {count} zeros and ones would be read as the indices 0 and 1; "
+            "for a mask, pass booleans"
+        )
+
+
 def neuron_indices(given: ArrayLike, shape: Shape) -> Array:
     """Read flat indices of neurons, or a mask over them, as sorted indices without repeats."""
     indices, count = np.asarray(list(given) if isinstance(given, set) else given), math.prod(shape)
     if indices.dtype == bool and indices.shape in (shape, (count,)):
         return np.flatnonzero(indices)
+    _refuse_numbers_as_mask(indices, count)
     if indices.size and (indices.dtype.kind not in "iu" or indices.ndim > 1):
         raise ValueError(
             f"the neurons are {indices.dtype} of shape {indices.shape}; expected a list of flat "

@@ -89,7 +89,9 @@ class TwoValued(Coding):
     def _covering(self, shown: set[float], dtype: np.dtype[Any]) -> Self:
         mine = {value for value in (self.low, self.high) if value is not None}
         # 0.1 as float32 is still the value 0.1.
-        precision = float(np.finfo(dtype).eps) if dtype.kind == "f" else 0
+        precision = (
+            float(max(np.finfo(dtype).eps, np.finfo(np.float32).eps)) if dtype.kind == "f" else 0
+        )
         new = {v for v in shown if not any(math.isclose(v, own, rel_tol=precision) for own in mine)}
         low, high = min(mine | new), max(mine | new)
         if low == high and not mine:

@@ -37,7 +37,7 @@ def write(
     manifest = folder / MANIFEST
     if manifest.exists() and _FORMAT.encode() not in manifest.read_bytes():
         raise ValueError(f"{manifest} belongs to something else; save to another folder")
-    json.dumps(header)  # Metadata that cannot be saved fails before any work.
+    header = json.loads(memory_file.to_json(header))  # As it will be read, for the checksum.
     folder.mkdir(exist_ok=True)
     with memory_file.locked(manifest):
         paths = [
@@ -104,8 +104,7 @@ def _remove(paths: list[Path]) -> None:
 
 
 def _checksum(content: dict[str, Any]) -> int:
-    # Read back first, so that tuples and keys that are numbers count as they will on loading.
-    return zlib.crc32(json.dumps(json.loads(json.dumps(content)), sort_keys=True).encode())
+    return zlib.crc32(json.dumps(content, sort_keys=True).encode())
 
 
 def read_manifest(folder: FilePath) -> dict[str, Any]:

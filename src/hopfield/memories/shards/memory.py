@@ -91,7 +91,9 @@ class ShardedMemory(Memory):
         names, ends = inputs.labels(labels, len(array)), np.cumsum(array.chunks[0])
         empty = self._plain()
         shards = [
-            recipes.of_block(empty, block, None if names is None else names[end - size : end])
+            recipes.of_block(
+                empty, block, end - size, None if names is None else names[end - size : end]
+            )
             for block, size, end in zip(
                 array.to_delayed().ravel(), array.chunks[0], ends, strict=True
             )
@@ -103,7 +105,7 @@ class ShardedMemory(Memory):
         """Remove the patterns at `indices`, renumbering the later ones, and return the memory."""
         if not isinstance(self._table, ShardedTable):
             return super().forget(indices)
-        gone = np.unique(inputs.pattern_indices(indices, len(self)))
+        gone = np.unique(inputs.pattern_choice(indices, len(self)))
         left = {
             shard: recipes.without(shard, inside) for shard, _, inside in self._table.split(gone)
         }
@@ -166,8 +168,9 @@ class ShardedMemory(Memory):
 
     def _add(self, rows: Array, labels: Array | None) -> None:
         size, kept = self._shard_size or max(SHARD_BYTES // rows[0].nbytes, 1), self._shards
-        if kept and kept[-1].count + len(rows) <= min(size, _SMALL_BYTES // rows[0].nbytes):
-            # Each shard costs a task, so small additions join a small last shard.
+        small = min(size, _SMALL_BYTES // rows[0].nbytes)
+        # Each shard costs a task, so small ones are joined, but for files that others may be using.
+        if kept and kept[-1].path is None and kept[-1].count + len(rows) <= small:
             last = np.arange(len(self) - kept[-1].count, len(self))
             if labels is not None or kept[-1].labeled:
                 added = [None] * len(rows) if labels is None else labels[:, 0].tolist()

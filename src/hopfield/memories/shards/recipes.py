@@ -8,7 +8,10 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from hopfield.arguments import Array
+from hopfield.errors import CapacityWarning
 from hopfield.memories.base import Memory
 from hopfield.memories.table import Table
 
@@ -53,18 +56,22 @@ def noting_warnings(make: Callable[..., Memory], *sources: Any) -> Memory:
     """Make a shard, keeping its warnings for `summarize`: on a worker nobody would see them."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
+        warnings.simplefilter("ignore", CapacityWarning)  # The whole memory gives its own.
         memory = make(*sources)
     memory.metadata["notices"] = [str(warning.message) for warning in caught]
     return memory
 
 
-def of_block(empty: Memory, block: Any, labels: Array | None) -> Shard:
-    """The shard for a delayed block of patterns."""
-    return Shard(partial(_store, empty, labels), (block,))
+def of_block(empty: Memory, block: Any, start: int, labels: Array | None) -> Shard:
+    """The shard for a delayed block of an array's patterns, from `start` on."""
+    return Shard(partial(_store, empty, start, labels), (block,))
 
 
-def _store(empty: Memory, labels: Array | None, block: Any) -> Memory:
-    return emptied(empty).store(block, None if labels is None else labels[:, 0], check=False)
+def _store(empty: Memory, start: int, labels: Array | None, block: Any) -> Memory:
+    try:
+        return emptied(empty).store(block, None if labels is None else labels[:, 0], check=False)
+    except ValueError as error:
+        raise ValueError(f"counting from pattern {start}: {error}") from error
 
 
 def of_rows(empty: Memory, rows: Array, labels: Array | None) -> Shard:
@@ -80,7 +87,12 @@ def _hold(empty: Memory, rows: Array, labels: Array | None) -> Memory:
 
 def without(shard: Shard, indices: Array) -> Shard:
     """The shard that is left when some of another's patterns are forgotten."""
-    return Shard(partial(_forget, indices), (shard,), shard.count - len(indices), shard.labeled)
+    left = shard.count - len(indices)
+    if isinstance(shard.make, partial) and shard.make.func is _forget:
+        # One step from the original, however many calls there were.
+        (earlier,), (shard,) = shard.make.args, shard.sources
+        indices = np.concatenate([earlier, np.delete(np.arange(shard.count), earlier)[indices]])
+    return Shard(partial(_forget, indices), (shard,), left, shard.labeled)
 
 
 def _forget(indices: Array, memory: Memory) -> Memory:
