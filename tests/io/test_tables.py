@@ -107,6 +107,7 @@ def test_headers_names_and_unknown_cells(read, content, values, names, columns):
         (CLEAN.replace("4", "four"), r"row 3, column 3 \(b\) holds 'four'"),
         ("1,x,3\n4,5,6\n7,8,9", "row 1, column 2 holds 'x'"),
         ("a,b\n1,2 kg\n3,4 kg", "row 2, column 2 .* '2 kg'"),
+        ("name,a,b\nx,1,$2.5\ny,3,$4", r"row 2, column 3 .* '\$2.5'"),
         ("1,2,3\n4,5\n6,7,8", "row 2 ends at column 2; expected 3"),
         ("1,2\n1,2,3,4\n5,6,7,8", "row 1 ends at column 2; expected 4"),
         ("1,2,3\n4,5,6,7\n6,7,8", "row 2 ends at column 4; expected 3"),

@@ -33,13 +33,13 @@ def read_body(lines: Lines, first: int, layout: Layout) -> Body:
         raise ValueError("it holds names only; expected columns of numbers")
     shape = len(lines) - first, len(layout.value_columns)
     check_allocation("its numbers", 8 * shape[0] * shape[1])
-    values, filled = np.empty(shape), np.diff(lines.starts[first:]) > 1
+    values = np.empty(shape)
     read, names = _read_plain(lines, first, layout, ".", values)
     # A number with a comma in it was not plain, so the lines that are left show the decimal mark.
-    decimal = _find_decimal(lines, np.flatnonzero(filled & ~read) + first, first, layout)
+    decimal = _find_decimal(lines, _left(lines, first, read), first, layout)
     if decimal != ".":
         read, names = _read_plain(lines, first, layout, decimal, values)
-    left = np.flatnonzero(filled & ~read) + first
+    left = _left(lines, first, read)
     with progress.task("Reading a table", len(left)) as advance:
         for row in lines.rows(left):
             place, cells = row.start - first, evened(row, layout)
@@ -49,11 +49,10 @@ def read_body(lines: Lines, first: int, layout: Layout) -> Body:
             read[place : row.stop - first] = False
             read[place] = True
             advance(1)
-    places = np.flatnonzero(read)
-    if len(places) < len(values):
-        values, names = values[places], list(compress(names, read.tolist()))
-    places += first + 1
-    return Body(values, names, places, decimal)
+    numbers = np.arange(first + 1, len(lines) + 1)
+    if read.all():
+        return Body(values, names, numbers, decimal)
+    return Body(values[read], list(compress(names, read.tolist())), numbers[read], decimal)
 
 
 def locate(line: int, place: int, heading: object) -> str:
@@ -70,6 +69,12 @@ def evened(row: Row, layout: Layout) -> list[str]:
             f"(it starts with {cells[0][:40]!r})"
         )
     return cells[: layout.width] + [""] * (layout.width - len(cells))
+
+
+def _left(lines: Lines, first: int, read: Array) -> Array:
+    """Return the lines that are neither read nor empty."""
+    places = np.flatnonzero(~read) + first
+    return np.compress(lines.starts[places + 1] - lines.starts[places] > 1, places)
 
 
 def _find_decimal(lines: Lines, left: Array, first: int, layout: Layout) -> str:

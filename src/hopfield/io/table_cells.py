@@ -18,7 +18,10 @@ _NUMBERS = {
 }
 _PLAIN = re.compile(r"-?\d+(\.\d*)?")
 _FORMULA = re.compile(r"'*[=+\-@\t\r]")
-_QUANTITY = re.compile(r"[-+(<>~$€£¥ ]*\d[\d., ]*(?:[-)%$€£¥*]|[^\d\s]{1,3}| [^\d\s]{1,6})")
+_QUANTITY = re.compile(
+    r"[-+(<>~$€£¥ ]*\d[\d., ]*(?:[-)%$€£¥*]|[^\d\s]{1,3}| [^\d\s]{1,6})"
+    r"|[-+]?[<>~$€£¥][-+ ]?\d[\d., ]*"
+)
 
 
 @lru_cache(maxsize=2**12)

@@ -34,7 +34,8 @@ class Lines:
 
     def __init__(self, text: bytes) -> None:
         self.text = text
-        body = np.frombuffer(text, np.uint8)[: len(text) - text.endswith(b"\n")]
+        ending = len(text[-64:]) - len(text[-64:].rstrip(b"\n"))  # Stripping it all would copy it.
+        body = np.frombuffer(text, np.uint8)[: len(text) - ending]
 
         def starts_after(at: int) -> Array:
             return np.flatnonzero(body[at : at + _BLOCK_BYTES] == ord("\n")) + (at + 1)
