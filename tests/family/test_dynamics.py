@@ -183,6 +183,11 @@ def test_faint_weights_recall_as_strong_ones_do():
     assert (np.sign(rest.outputs) == PATTERNS.reshape(5, -1)).all()
 
 
+def test_a_neuron_comes_to_rest_on_the_steep_part_of_its_activation():
+    rest = Graded([[-1]], currents=0.5, gain=1e6).settle([0.1])
+    assert (rest.at_rest, rest.outputs[0]) == (True, pytest.approx(0.5, abs=1e-3))
+
+
 def test_booleans_are_signs_and_a_network_pickles():
     for name in ACTIVATIONS:
         network = pickle.loads(pickle.dumps(Graded(WEIGHTS, activation=name)))

@@ -19,9 +19,14 @@ _SOLVABLE = 2000  # if its N×N Jacobian is no larger than this.
 _GROUP_ENTRIES = 2**15  # So many neurons are integrated as one system, which stays in the cache.
 _PATIENCE = 1000  # In the slowest time constants.
 # Velocities that one integration may ask for: in any case, for each neuron, and for each of the
-# fastest time constants that it has covered. Past that it is chattering, and would never end.
-_BUDGET, _PER_NEURON, _PER_TIME = 20_000, 300, 200_000
+# fastest time constants that it has covered. It is stiff past the first pace, and past the second
+# it is chattering, and would never end.
+_BUDGET, _PER_NEURON, _STIFF_PACE, _SLOWEST_PACE = 3000, 300, 1000, 200_000
 _GLANCES = np.array([0, 0.5**0.5, 1])  # Uneven, so that no period fits both gaps.
+
+
+class _StalledError(ValueError):
+    """The integrator's steps have become too short."""
 
 
 class Flow(Circuit):
@@ -30,7 +35,7 @@ class Flow(Circuit):
     Args:
         time_constants: τ, one for all neurons or one for each.
         method: An integrator of `scipy.integrate.solve_ivp`. By default `"RK45"`, or `"LSODA"`
-            where the time constants lie far apart.
+            where the time constants lie far apart or the flow turns out to be stiff.
     """
 
     def __init__(
@@ -47,6 +52,7 @@ class Flow(Circuit):
         stiff = self.time_constants.max() > _STIFF * fastest and self.neurons <= _SOLVABLE
         default = "LSODA" if stiff else "RK45"
         self.method = one_of("method", method or default, _EXPLICIT + _IMPLICIT)
+        self._may_switch = method is None and not stiff and self.neurons <= _SOLVABLE
         if self.method in _IMPLICIT:
             check_allocation(f"the Jacobian that {self.method} needs", 8 * self.neurons**2)
 
@@ -99,20 +105,27 @@ class Flow(Circuit):
 
     def _integrate(self, rows: Array, times: Array, scales: Array) -> Array:
         """The states at `times`, shape (batch, times, N)."""
+        if not self._may_switch:
+            return self._follow(rows, times, scales, self.method, _SLOWEST_PACE)
+        try:
+            return self._follow(rows, times, scales, self.method, _STIFF_PACE)
+        except _StalledError:
+            return self._follow(rows, times, scales, "LSODA", _SLOWEST_PACE)
 
-        per_time = _PER_TIME / float(self.time_constants.min())
+    def _follow(self, rows: Array, times: Array, scales: Array, method: str, pace: int) -> Array:
+        calls, per_time = 0, pace / float(self.time_constants.min())
 
         def velocity(time: float, flat: Array) -> Array:
             nonlocal calls
             if (calls := calls + 1) > _BUDGET + _PER_NEURON * flat.size + per_time * time:
-                raise ValueError(
+                raise _StalledError(
                     f"the states change too fast to follow at time {time:.3g}; expected an "
                     "activation without jumps, a lower gain or weaker weights"
                 )
             return np.ravel(self._drive(flat.reshape(-1, self.neurons)) / self.time_constants)
 
         path = np.empty((len(rows), len(times), self.neurons))
-        size = max(_GROUP_ENTRIES // self.neurons, 1) if self.method in _EXPLICIT else 1
+        size = max(_GROUP_ENTRIES // self.neurons, 1) if method in _EXPLICIT else 1
         for start in range(0, len(rows), size):
             group, calls = slice(start, start + size), 0
             # The solver bounds a mean square, in which the group would hide one state's error.
@@ -120,7 +133,7 @@ class Flow(Circuit):
             absolute = relative * np.repeat(scales[group], self.neurons)
             with np.errstate(over="ignore", invalid="ignore"):
                 solution = solve_ivp(
-                    *(velocity, (0, times[-1]), rows[group].ravel(), self.method, times),
+                    *(velocity, (0, times[-1]), rows[group].ravel(), method, times),
                     rtol=relative,
                     atol=absolute,
                 )
