@@ -186,7 +186,7 @@ def test_a_landscape_has_true_energies_and_its_patterns_in_the_corners():
     memory = hebb(patterns, labels=["p", "q"])
     surface = analysis.landscape(memory)
     assert surface.energy == pytest.approx(1 - 25 * (surface.x**2 + surface.y**2))
-    assert [mark[0] for mark in surface.marks] == ["p", "q", "-p", "-q"]
+    assert [mark[0] for mark in surface.marks] == ["p", "q", "−p", "−q"]
     assert surface.marks[0][1:] == pytest.approx(patterns @ patterns[0] / 50)
 
 

@@ -21,7 +21,7 @@ def test_projection_holds_more_than_hebb():
     )
     assert hebb["success"][0] == 1
     assert projection["success"][1] > 0.9 > 0.1 > hebb["success"][1]
-    assert plot.capacity(hebb).get_legend().texts[0].get_text().startswith("PhasorHopfield(")
+    assert plot.capacity(hebb).get_legend().texts[0].get_text().startswith("PhasorHopfield, ")
 
 
 def test_rotations_are_one_attractor(memory):

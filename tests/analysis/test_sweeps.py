@@ -131,8 +131,8 @@ def test_default_temperatures_follow_the_scale_of_the_energy(scale):
     ("memory", "settings", "labels"),
     [
         (HEBB, {}, ["replica equations"]),
-        (HEBB, {"overlap": 1}, ["N/(2 ln N), for exact recall", "Gaussian crosstalk"]),
-        (HEBB, {"overlap": 1, "noise": 0.2}, ["N/(2 ln N), for exact recall"]),
+        (HEBB, {"overlap": 1}, ["N/(2 ln N)", "Gaussian crosstalk"]),
+        (HEBB, {"overlap": 1, "noise": 0.2}, ["N/(2 ln N)"]),
         (hf.Hopfield("storkey"), {}, ["N/√(2 ln N), for exact recall"]),
         (hf.Hopfield("ridge"), {}, []),
         (hf.Hopfield("ridge"), {"noise": 0.1}, ["N patterns"]),

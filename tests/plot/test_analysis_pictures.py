@@ -75,8 +75,8 @@ def test_a_landscape_names_its_patterns(memory):
     assert [text.get_text() for text in plot.landscape(memory, [1, 2]).texts] == [
         "_b",
         "c",
-        "-_b",
-        "-c",
+        "−_b",
+        "−c",
     ]
 
 

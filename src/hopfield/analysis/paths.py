@@ -121,7 +121,7 @@ def _between_corners(
     energy = np.array([_energy(memory, pair[0] ^ row ^ masks[0]) for row in masks[1]])
     apart, shared = np.meshgrid(*(mask.sum(axis=1) for mask in masks))
     x, y = 1 - 2 * (apart + shared) / neurons, 1 - 2 * (apart.max() - apart + shared) / neurons
-    corners = zip([*names, *(f"-{name}" for name in names)], _CORNERS, strict=True)
+    corners = zip([*names, *(f"−{name}" for name in names)], _CORNERS, strict=True)
     marks = [(name, float(x[place]), float(y[place])) for name, place in corners]
     return Landscape(x, y, energy, (f"overlap with {names[0]}", f"overlap with {names[1]}"), marks)
 

@@ -1,6 +1,6 @@
 """Which theory goes with which sweep."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -17,7 +17,6 @@ from hopfield.memories.discrete import DiscreteMemory
 from hopfield.memories.pairwise import Hopfield
 
 _POINTS = 101
-_EXACT = ", for exact recall"
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,15 +47,18 @@ def load_limit(memory: Memory, neurons: int, exact: bool = False) -> Prediction 
 
     With `exact`, that is where patterns stop being fixed points.
     """
-    degree = _degree(memory)
+    degree, proviso = _degree(memory), "" if exact else ", for exact recall"
     if degree == 2 and not exact:
         return Prediction("replica equations", theory.critical_load())
     if degree is not None:
-        label = ("N/(2 ln N)" if degree == 2 else "Krotov and Hopfield") + _EXACT
+        label = ("N/(2 ln N)" if degree == 2 else "Krotov and Hopfield") + proviso
         return Prediction(label, theory.dense_capacity(neurons, degree) / neurons)
     if isinstance(memory, Hopfield):
-        label, load = _RULE_LIMITS.get(type(memory.rule), _GARDNER)
-        return Prediction(label, load(neurons))
+        if type(memory.rule) is rules.Storkey:
+            return Prediction(f"N/√(2 ln N){proviso}", theory.storkey_capacity(neurons) / neurons)
+        if holds_anything(memory):
+            return Prediction("N patterns", 1.0)
+        return Prediction("Gardner's bound", theory.gardner_load())
     if isinstance(memory, DenseMemory) and "interaction" not in memory._settings():
         return Prediction("2^(N/2) patterns", theory.dense_capacity(neurons) / neurons)
     return None
@@ -66,18 +68,6 @@ def holds_anything(memory: Memory) -> bool:
     """Whether a memory keeps its patterns stable at any load, by losing their basins."""
     rule = getattr(memory, "rule", None)
     return rule == "projection" or isinstance(rule, rules.Projection | rules.Ridge)
-
-
-_Limit = tuple[str, Callable[[int], float]]
-_GARDNER: _Limit = ("Gardner's bound", lambda neurons: theory.gardner_load())
-_RULE_LIMITS: dict[type[rules.Rule], _Limit] = {
-    rules.Storkey: (
-        "N/√(2 ln N)" + _EXACT,
-        lambda neurons: theory.storkey_capacity(neurons) / neurons,
-    ),
-    rules.Projection: ("N patterns", lambda neurons: 1.0),
-    rules.Ridge: ("N patterns", lambda neurons: 1.0),
-}
 
 
 def _degree(memory: Memory) -> int | None:

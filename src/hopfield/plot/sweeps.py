@@ -92,7 +92,7 @@ def _described(sweep: Sweep) -> str:
     settings, memory = sweep.settings, sweep.memory
     model, own = type(memory), memory._settings()
     if isinstance(memory, Hopfield) and is_dataclass(memory.rule):
-        model, own = type(memory.rule), vars(memory.rule)  # type: ignore[assignment]
+        model, own = type(memory.rule), vars(memory.rule)
     usual = {name: each.default for name, each in inspect.signature(model).parameters.items()}
     chosen = (f"{name}={value!r}" for name, value in own.items() if value != usual.get(name))
     fixed = (f"{name} {settings[name]:.3g}" for name in ("load", "noise") if settings.get(name))
