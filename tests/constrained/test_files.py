@@ -89,6 +89,8 @@ def test_distance_types(saved, metric, point, distance):
         "0,0,0,0\n5,0,0,0\n3,4,0,0\n4,3,5,0\n",
         ",1,2,3,4\n1,0,5,3,4\n2,5,0,4,3\n3,3,4,0,5\n4,4,3,5,0\n",
         "from,7,2,9,4\n7,,5,3,4\n2,5,,4,3\n9,3,4,,5\n4,4,3,5,\n",
+        "1,2,3,4\n0,5,3,4\n5,0,4,3\n3,4,0,5\n4,3,5,0\n",
+        ",5,3,4\n5,,4,3\n3,4,,5\n4,3,5,\n",
         "0,1,2,3\n0,5,3,4\n5,0,4,3\n3,4,0,5\n4,3,5,0\n",
     ],
 )
@@ -98,9 +100,20 @@ def test_cities_as_people_save_them(saved, text, encoding, ending):
     assert problem.distances.tolist() == [[0, 5, 3, 4], [5, 0, 4, 3], [3, 4, 0, 5], [4, 3, 5, 0]]
 
 
-def test_distances_that_count_up_are_no_header(saved):
-    problem = read(saved("\n".join(",".join(map(str, row)) for row in DISTANCES)), "tsp")
-    np.testing.assert_array_equal(problem.distances, DISTANCES)
+@pytest.mark.parametrize(
+    "text",
+    [
+        "0,1,2,3,4\n1,0,5,3,4\n2,5,0,4,3\n3,3,4,0,5\n4,4,3,5,0\n",
+        "0,0,1,2,3\n0,0,5,3,4\n1,5,0,4,3\n2,3,4,0,5\n3,4,3,5,0\n",
+        ",7,2,9,4\n7,,5,3,4\n2,5,,4,3\n9,3,4,,5\n4,4,3,5,\n",
+        "0,7,2,9,4\n7,,5,3,4\n2,5,,4,3\n9,3,4,,5\n4,4,3,5,\n",
+    ],
+)
+def test_numbers_that_may_name_the_cities_are_refused_with_remedies_that_work(saved, text):
+    with pytest.raises(FormatError, match=r"problem\.txt: .*may number the rows and columns"):
+        read(saved(text), "tsp")
+    assert read(saved("city" + text.removeprefix("0")), "tsp").value(range(4)) == 18
+    assert read(saved("a,b,c,d,e\n" + text), "tsp").size == 5
 
 
 def test_the_widest_separation_of_a_repeated_edge_counts(saved):
@@ -161,6 +174,8 @@ def test_other_forms_of_the_other_files(saved):
         ("tsp", "lat,lon\n1,2\n91,3\n", "row 3, column 1 .* in degrees"),
         ("tsp", "a,b,c\n5,2,3\n4,5,6\n", "headed x and y"),
         ("tsp", "a,b,c,d\n" + "5,2,3,9\n4,5,6,8\n" * 2, "headed x and y"),
+        ("tsp", "0,1,2\n1,5,7\n2,3,3\n3,8,1\n4,4,9\n", "or words above the columns$"),
+        ("tsp", "0,1,2\n0,5,3\n5,0,x\n3,4,0\n", "row 3, column 3 holds 'x'"),
         ("qap", QAP[:-2], "line 7: .* but found 7"),
         ("qap", QAP + "1\n", "line 8: found '1'"),
         ("qap", "9999999\n", "line 1: .* to 2,048"),

@@ -66,6 +66,15 @@ def test_a_first_row_that_counts_may_be_data(saved):
     assert problem.value([1, -1, -1]) == 3
 
 
+def test_numbered_rows_and_columns_are_never_taken_for_weights(saved):
+    text = ",1,2,3\n1,0,5,7\n2,5,0,4\n3,7,4,0\n"
+    assert read(saved(text, "q.csv"), "maxcut").value([1, -1, -1]) == 12
+    with pytest.raises(FormatError, match="may number the rows and columns"):
+        read(saved("0" + text, "q.csv"), "maxcut")
+    with pytest.raises(FormatError, match="row 3, column 4"):
+        read(saved(text.replace("0,4", "0,"), "q.csv"), "maxcut")
+
+
 def test_npy(tmp_path):
     np.save(tmp_path / "q.npy", UPPER)
     assert read(tmp_path / "q.npy", "qubo").value([1, 1, 0]) == 2

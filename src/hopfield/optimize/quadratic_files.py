@@ -1,6 +1,5 @@
 """Readers of Max-Cut, QUBO and Ising files: lists of entries, or a matrix in a table or `.npy`."""
 
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +8,6 @@ from scipy import sparse
 
 from hopfield.errors import FormatError
 from hopfield.io.arrays import read_npy
-from hopfield.io.tables import Table, read_table
 from hopfield.optimize.lines import Lines
 from hopfield.optimize.matrices import (
     MAX_VARIABLES,
@@ -20,11 +18,11 @@ from hopfield.optimize.matrices import (
     undirected,
 )
 from hopfield.optimize.quadratic import Ising, MaxCut, Qubo
+from hopfield.optimize.square_tables import is_square, read_square
 
 _HEADER = "the numbers of variables and of entries (a whole matrix goes in a .csv or .npy file)"
-MAX_UNLISTED = (
-    2**20
-)  # The most variables that a header may claim beyond those its entries can name.
+MAX_UNLISTED = 2**20
+"""The most variables that a header may claim beyond those its entries can name."""
 
 
 def read_maxcut(path: Path) -> MaxCut:
@@ -68,7 +66,7 @@ def _read(path: Path, mirrored: bool = True) -> tuple[Any, Labels, bool]:
 
 
 def _read_matrix(path: Path) -> tuple[Any, Labels]:
-    table = _read_table(path)
+    table = read_square(path)
     values, columns = table.values, table.columns
     if columns and not table.names and _lists_pairs(columns):
         raise FormatError(
@@ -77,26 +75,13 @@ def _read_matrix(path: Path) -> tuple[Any, Labels]:
         )
     missing = ~np.isfinite(values)
     below = np.tril(np.ones_like(missing), -1)
-    for triangle in (below, below.T if len(values) == values.shape[1] else below):
+    for triangle in (below, below.T if is_square(table) else below):
         if missing[triangle].all():  # People leave the other half of a triangular matrix empty.
             values, missing = np.where(triangle, 0, values), missing & ~triangle
     if missing.any():
         place = table.locate(*np.argwhere(missing)[0])
         raise FormatError(f"{path}: {place} is empty or infinite; expected a number")
     return named_matrix("the matrix", values, table.names, columns)
-
-
-def _read_table(path: Path) -> Table:
-    """A first row of 0, 1, 2… is a header or is data, whichever leaves the matrix square."""
-    with suppress(FormatError):
-        table = read_table(path)
-        if len(table.values) == table.values.shape[1]:
-            return table
-    with suppress(FormatError):
-        values = read_table(path, header=False).values
-        if len(values) - values.shape[1] in (0, 1) and (np.diff(values[0]) == 1).all():
-            return read_table(path, header=len(values) > values.shape[1])
-    return read_table(path)
 
 
 def _lists_pairs(headings: list[str]) -> bool:

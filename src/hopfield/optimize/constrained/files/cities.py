@@ -1,16 +1,21 @@
 """A table of cities: their coordinates, or the distances between them."""
 
 import re
-from contextlib import suppress
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 
+from hopfield.arguments import Array
 from hopfield.errors import FormatError
-from hopfield.io.tables import Table, read_table
+from hopfield.io.tables import Table
 from hopfield.optimize.constrained.arcs import aligned
 from hopfield.optimize.constrained.tsp import Tsp
+from hopfield.optimize.square_tables import (
+    doubtful_numbering,
+    is_square,
+    may_be_numbered,
+    read_square,
+)
 
 _AXES = {
     "latitude": ("lat", "latitude"),
@@ -23,7 +28,7 @@ _AXES = {
 
 def read_cities(path: Path) -> Tsp:
     """Read a row for each city: latitude and longitude, x and y, or its distance to every city."""
-    table = _read_table(path)
+    table = read_square(path, lambda table: len(table.values) > 2 and _holds_distances(table))
     values, axes = table.values, _headed_columns(table)
     count, width = values.shape
     globe = "latitude" in axes and "longitude" in axes
@@ -54,37 +59,6 @@ def read_cities(path: Path) -> Tsp:
     )
 
 
-def _read_table(path: Path) -> Table:
-    """A doubtful first row is data or a header, whichever leaves a table of distances."""
-    try:
-        return _without_numbering(read_table(path))
-    except FormatError:
-        for header in (False, True):
-            with suppress(FormatError):
-                table = _without_numbering(read_table(path, header=header))
-                if len(table.values) > 2 and _holds_distances(table):
-                    return table
-        raise
-
-
-def _without_numbering(table: Table) -> Table:
-    """Take the numbers that stand above and beside a table of distances as its cities' names."""
-    values, columns = table.values, table.columns
-    if table.names or len(values) < 2:
-        return table
-    if columns is None:
-        # A symmetric table's first row is its first column too, but its corner is no exception.
-        edge, diagonal = values[1:, 0], np.nan_to_num(values.diagonal(), nan=-1)
-        odd_corner = np.isnan(values[0, 0]) and (diagonal[1] != -1 or (np.diff(edge) == 1).all())
-        if not (odd_corner and np.array_equal(values[0, 1:], edge)):
-            return table
-        values, columns = values[1:], [f"{number:.15g}" for number in values[0]]
-    names = [f"{number:.15g}" for number in values[:, 0]]
-    if names != columns[1:]:
-        return table
-    return replace(table, values=values[:, 1:], names=names, columns=names)
-
-
 def _headed_columns(table: Table) -> dict[str, int]:
     """The column of each axis that a heading names, as in `Lat`, `x (km)` or `coord_y`."""
     words = [set(re.findall(r"[^\W\d_]+", heading.lower())) for heading in table.columns or ()]
@@ -98,7 +72,7 @@ def _headed_columns(table: Table) -> dict[str, int]:
 
 def _holds_distances(table: Table) -> bool:
     """Whether it is square, with its rows' names above its columns or a filler on its diagonal."""
-    if len(table.values) != table.values.shape[1]:
+    if not is_square(table):
         return False
     if table.names and table.columns and sorted(table.names) == sorted(table.columns):
         return True
@@ -106,8 +80,23 @@ def _holds_distances(table: Table) -> bool:
     return bool((diagonal == (diagonal[0] if len(diagonal) > 3 else 0)).all())
 
 
+def _first_city_is_doubtful(values: Array) -> bool:
+    """Beside an empty diagonal, whole numbers that are no real place's distances may be names."""
+    edge, rest = values[1:, 0], values[1:, 1:]
+    if len(edge) < 3 or not (np.isnan(rest.diagonal()).all() and may_be_numbered(values)):
+        return False
+    if not np.isfinite(edge).all() or (edge != np.floor(edge)).any():
+        return False
+    # The triangle inequality, but for rounding.
+    too_short = rest < np.abs(edge[:, None] - edge) - 1
+    too_long = np.isfinite(rest) & (rest > edge[:, None] + edge + 1)
+    return bool(values[0, 0] == 0 or too_short.any() or too_long.any())
+
+
 def _from_distances(table: Table) -> Tsp:
     """An empty cell takes the distance of the way back; with both empty there is no road."""
+    if not (table.names or table.columns) and _first_city_is_doubtful(table.values):
+        raise doubtful_numbering(table.values)
     values, names = aligned(table.values, table.names, table.columns)
     below = np.tri(len(values), k=-1, dtype=bool)
     for triangle in (below, below.T):
