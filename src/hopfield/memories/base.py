@@ -261,18 +261,30 @@ class Memory(ABC):
         states, steps, status, index, confidence = (
             answers[0] if len(answers) == 1 else map(np.concatenate, zip(*answers, strict=True))
         )
-        snapshot = copy.copy(self)
-        result = Recall(
+        path = self._trace(runs, order) if trace else None
+        result = self._result(states, steps, status, index, confidence, path)
+        return result[0] if single else result
+
+    def _result(
+        self,
+        states: Array,
+        steps: Array,
+        status: Array,
+        index: Array,
+        confidence: Array,
+        trace: Trace | None = None,
+    ) -> Recall:
+        snapshot = copy.copy(self)  # The energy may be read after this memory has changed.
+        return Recall(
             self._shaped(self._write_states(states, index)),
             status,
             index,
             self._labels_at(index),
             confidence,
             steps,
-            self._trace(runs, order) if trace else None,
+            trace,
             lambda: snapshot._in_chunks(snapshot._energy, states),
         )
-        return result[0] if single else result
 
     def _judge(
         self, dynamics: Dynamics, run: Relaxation, least: float
@@ -285,7 +297,7 @@ class Memory(ABC):
         elif resting.size:
             found = dynamics.identify(resting, run.states[resting], run.landed[resting])
             index[resting], confidence[resting] = found
-            codes = np.where(index < 0, codes, _UNCERTAIN + (confidence >= least))
+            codes = np.where(index < 0, codes, np.where(confidence >= least, _RECALLED, _UNCERTAIN))
         return _STATUS[codes], index, confidence
 
     def _trace(self, runs: list[Relaxation], order: Array | None) -> Trace:

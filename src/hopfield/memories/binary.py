@@ -41,8 +41,7 @@ class BinaryMemory(DiscreteMemory):
 
     def _restless(self, states: Array, ties: str) -> Array:
         """The neurons of packed states that would flip if they were next, packed likewise."""
-        cues = Cues(states, None, np.ones(len(states), bool))
-        dynamics = self._dynamics(cues, schedule(self.neurons, "sync", ties))
+        dynamics = self._dynamics(Cues.whole(states), schedule(self.neurons, "sync", ties))
         return np.asarray(states ^ dynamics.sweep(np.arange(len(states)), states, None, None))
 
     def _restore(self, header: dict[str, Any], arrays: dict[str, Array]) -> None:

@@ -18,6 +18,11 @@ class Cues(NamedTuple):
     complete: Array
     """For each cue, whether all its entries are known."""
 
+    @classmethod
+    def whole(cls, rows: Array) -> "Cues":
+        """Cues with no unknown entry."""
+        return cls(rows, None, np.ones(len(rows), bool))
+
     def part(self, which: slice | Array) -> "Cues":
         """Some of the cues."""
         complete = self.complete[which]

@@ -166,6 +166,6 @@ class DiscreteMemory(Memory):
 
     def _holds(self, indices: Array) -> Array:
         rows = self._stored.take(indices)
-        cues = Cues(rows, None, np.ones(len(rows), bool))
-        dynamics = self._dynamics(cues, Schedule("sync", False, _drawn_order(0, self.neurons)))
+        turns = Schedule("sync", ties_up=False, order=_drawn_order(0, self.neurons))
+        dynamics = self._dynamics(Cues.whole(rows), turns)
         return dynamics.at_rest(np.arange(len(rows)), rows, None)

@@ -37,15 +37,5 @@ def recall_by(
     ending = np.where(at_rest, AT_REST, UNFINISHED)
     run = Relaxation(rows, ending, steps, np.full(len(rows), -1), None)
     judge = memory._dynamics(batch, schedule(memory.neurons))
-    status, index, confidence = memory._judge(judge, run, least)
-    result = Recall(
-        memory._shaped(memory._write_states(rows, index)),
-        status,
-        index,
-        memory._labels_at(index),
-        confidence,
-        steps,
-        None,
-        lambda: memory._in_chunks(memory._energy, rows),
-    )
+    result = memory._result(rows, steps, *memory._judge(judge, run, least))
     return result[0] if single else result

@@ -106,13 +106,18 @@ def pattern_indices(given: ArrayLike, count: int) -> Array:
         return np.flatnonzero(indices)
     if indices.size and indices.dtype.kind not in "iu":
         raise ValueError(f"the indices have dtype {indices.dtype}; expected whole numbers")
-    for index in indices[(indices < -count) | (indices >= count)][:1]:
-        raise ValueError(f"there is no pattern {index}; the indices run from 0 to {count - 1}")
+    return _from_start("pattern", indices, count)
+
+
+def _from_start(what: str, indices: Array, count: int) -> Array:
+    """Refuse indices out of range, and count negative ones from the end."""
+    for index in indices[(indices < -count) | (indices >= count)][:1] if indices.size else ():
+        raise ValueError(f"there is no {what} {index}; the indices run from 0 to {count - 1}")
     return indices.astype(np.int64) % count
 
 
 def pattern_choice(given: ArrayLike, count: int) -> Array:
-    """`pattern_indices`, where repeats mean nothing."""
+    """`pattern_indices` where repeats mean nothing, so that only a mask is all zeros and ones."""
     _refuse_numbers_as_mask(np.ravel(given), count)
     return pattern_indices(given, count)
 
@@ -136,9 +141,7 @@ def neuron_indices(given: ArrayLike, shape: Shape) -> Array:
             f"the neurons are {indices.dtype} of shape {indices.shape}; expected a list of flat "
             f"indices, or booleans of shape {shape}"
         )
-    for index in indices[(indices < -count) | (indices >= count)][:1] if indices.size else ():
-        raise ValueError(f"there is no neuron {index}; the indices run from 0 to {count - 1}")
-    return np.unique(indices.astype(np.int64) % count)
+    return np.unique(_from_start("neuron", indices, count))
 
 
 def vector(name: str, given: ArrayLike, length: int) -> Array:

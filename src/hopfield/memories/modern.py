@@ -130,7 +130,7 @@ class ModernHopfield(Memory):
 
     def _holds(self, indices: Array) -> Array:
         rows, everyone = self._stored.take(indices), np.arange(len(indices))
-        dynamics = self._dynamics(Cues(rows, None, np.ones(len(rows), bool)))
+        dynamics = self._dynamics(Cues.whole(rows))
         reached = dynamics.locate(dynamics.step(everyone, rows, None, 0).states)
         return (reached >= 0) & same_rows(self._stored.take(np.maximum(reached, 0)), rows)
 

@@ -2,6 +2,7 @@
 
 import math
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -138,12 +139,8 @@ class BlendingDynamics(NearestDynamics):
             copies = 1 / mixture.strongest  # A whole number, if equal patterns share all weight.
             after[blended] = mixture.states
             self._sharp[which[blended]] = np.abs(copies - copies.round()) < 1e-6
-        rounding = 8 * np.finfo(states.dtype).eps * np.linalg.norm(after, axis=1)
-        moved = (
-            np.linalg.norm(after - states, axis=1)
-            > _AT_REST[states.itemsize] * self._spread + rounding
-        )
-        return Step(after, moved)
+        least = _AT_REST[states.itemsize] * self._spread + _rounding(after, states.dtype)
+        return Step(after, np.linalg.norm(after - states, axis=1) > least)
 
     def identify(self, which: Array, states: Array, landed: Array) -> tuple[Array, Array]:
         return super().identify(which, states, self._resting_on[which])
@@ -175,11 +172,15 @@ class BlendingDynamics(NearestDynamics):
 
     def _is_on(self, states: Array, leaders: Leaders) -> Array:
         answer, rival = leaders.rows[:, 0], leaders.rows[:, 1]
-        rounding = 8 * np.finfo(states.dtype).eps * np.linalg.norm(answer, axis=1)
         apart = np.linalg.norm(answer - rival, axis=1)
-        allowed = np.where(apart > 0, _ON_PATTERN * apart, rounding)
+        allowed = np.where(apart > 0, _ON_PATTERN * apart, _rounding(answer, states.dtype))
         return np.asarray(np.linalg.norm(states - answer, axis=1) <= allowed)
 
     def _complete(self, which: Array) -> Array:
         query = Query(*self.cues.part(which)[:2], self.similarity)
         return self.separation.mix(self.table, query, self.beta).states
+
+
+def _rounding(rows: Array, dtype: np.dtype[Any]) -> Array:
+    """How far arithmetic in `dtype` alone may move each row."""
+    return np.asarray(8 * np.finfo(dtype).eps * np.linalg.norm(rows, axis=1))

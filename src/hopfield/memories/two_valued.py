@@ -61,10 +61,8 @@ class TwoValued(Coding):
 
     def admit(self, patterns: Array) -> tuple[Self, Array]:
         if patterns.dtype == bool:
-            plain = self.low is None and self.high is None
-            return (type(self)(0.0, 1.0) if plain else self).holding(patterns.dtype), bits.pack(
-                patterns
-            )
+            coding = type(self)(0.0, 1.0) if self.low is None and self.high is None else self
+            return coding.holding(patterns.dtype), bits.pack(patterns)
         least, most = float(patterns[0].min()), float(patterns[0].max())
         cut = _cut_between(patterns, least, most)  # The first pattern usually shows both values.
         if (cut.least, cut.most) != (least, most) or not cut.complete.all():
@@ -109,7 +107,7 @@ class TwoValued(Coding):
         if cues.dtype == bool:
             rows = bits.pack(cues)
             if known is None:
-                return Cues(rows, None, np.ones(len(cues), bool))
+                return Cues.whole(rows)
             mask = bits.pack(known)
             return Cues(rows & mask, mask, np.asarray(known.all(axis=1)))
         cut = _cut(cues if known is None else np.where(known, cues, np.float32("nan")), *self._cuts)
