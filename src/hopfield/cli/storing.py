@@ -139,6 +139,7 @@ def forget(
 
 
 def new_memory(model: str, settings: dict[str, Any]) -> "hf.Memory | None":
+    """The empty memory that `--model` and its settings ask for, or None if the data decide."""
     from hopfield.arguments import one_of
     from hopfield.memories import MODELS
 
