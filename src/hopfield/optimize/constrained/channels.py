@@ -11,135 +11,15 @@ from scipy import sparse
 
 from hopfield.arguments import Array, check_allocation
 from hopfield.kernels.constrained import channels as kernels
-from hopfield.kernels.constrained.chance import new_stream
-from hopfield.optimize.constrained.base import Constrained, answer_array, cooling, whole_array
-from hopfield.optimize.constrained.energy import Energy, blocks, check_couplings, linear
+from hopfield.optimize.constrained.base import Constrained, answer_array, whole_array
+from hopfield.optimize.constrained.channel_energy import ChannelEnergy
+from hopfield.optimize.constrained.eviction import EvictionAnnealer
 from hopfield.optimize.constrained.graded import HopfieldTank, MeanField
 from hopfield.optimize.matrices import Labels, is_graph, square_matrix
 from hopfield.optimize.problem import Search
 
 MAX_CALLS, MAX_SEPARATION, MAX_INTERFERENCE = 2**24, 2**16, 2**28
 CLIQUE_TRIES, CLIQUE_POOL = 24, 1024
-
-
-class ChannelEnergy(Energy):
-    """Neuron `i * span + c` gives channel c to the i-th cell that has calls.
-
-    One more row of neurons opens the channels, at a cost of 1 each. A call needs its channel open,
-    and a channel needs the one below it open.
-    """
-
-    def __init__(self, problem: "ChannelAllocation", span: int) -> None:
-        self.problem, self.span = problem, span
-        self.busy = np.flatnonzero(problem.demands)
-        self.groups = len(self.busy)
-        self.size = (self.groups + 1) * span
-        check_couplings(8 * self.size)
-        self.rules = blocks(np.full(self.groups, span), self.size)
-        self.totals = problem.demands[self.busy].astype(np.float64)
-        self.penalty = span + 1.0
-
-    def cost(self) -> Any:
-        return linear(1.0 * (np.arange(self.size) >= self.size - self.span))
-
-    def clashes(self) -> Any:
-        gaps = self.problem.separations[self.busy][:, self.busy]
-        check_couplings(float(gaps.sum()) * self.span)
-        same = sparse.eye_array(self.span)
-        calls = sparse.kron(sparse.triu(gaps > 0, 1), same, "csr")
-        for gap in range(1, min(gaps.max(), self.span)):
-            calls += sparse.kron(gaps > gap, sparse.eye_array(self.span, k=gap), "csr")
-        calls += sparse.eye_array(self.size - self.span)
-        opened = sparse.kron(np.ones((self.groups, 1)), same)
-        below = sparse.eye_array(self.span, k=-1)
-        return sparse.block_array([[calls, -opened], [None, below @ below.T - below]], format="csr")
-
-    def decode(self, bits: Array) -> Array:
-        grid = bits.reshape(-1, self.span)[:-1]
-        met = grid.sum(axis=1) == self.totals
-        answer = np.full(len(self.problem.callers), -1)
-        answer[np.repeat(met, self.problem.demands[self.busy])] = np.nonzero(grid[met])[1]
-        return answer
-
-    def round(self, activity: Array) -> Array:
-        grid = activity.reshape(-1, self.span)[:-1]
-        wanted = np.arange(self.span) < self.totals[:, None]
-        wishes = np.argsort(-grid, axis=1)[wanted]
-        return self.problem.first_fit(self.busy[np.argsort(-grid.max(axis=1))], wishes)
-
-
-class EvictionAnnealer(Search):
-    """Metropolis moves that place a waiting call and evict those in its way.
-
-    Most runs try for one channel fewer than the best answer. Some start afresh with fewer still,
-    since a tight structure can be easy to find where there is no room to go wrong. In some,
-    calls that wait grow impatient, which does more than heat where a few are hard to place.
-    """
-
-    # In units of a call's weight over the logarithm of the span. A run starts within a range.
-    HOT, LEAP_HOT, COLD = (0.7, 1.2), (0.9, 1.7), 0.45
-    LEAPS, IMPATIENT = 0.7, 0.35  # Shares of the runs.
-    URGES = (0.03, 0.2)  # The share of its weight that a call gains while offered every channel.
-    growth = 1.1
-
-    def __init__(self, problem: "ChannelAllocation", rng: np.random.Generator) -> None:
-        self.problem, self.rng, self.stream = problem, rng, new_stream(rng)
-        self.best, cells = problem.greedy(), len(problem.demands)
-        span = int(self.best.max()) + 1
-        check_allocation(f"{span:,} channels in {cells:,} cells", 12 * span * cells)
-        self.counts = np.array([0, 0, span, 0])
-        weights = problem.cells.weights[problem.callers]
-        self.weight = float(np.average(weights, weights=weights))
-        self.first_sweeps = 16 + len(self.best)
-        self.may_leap = False
-
-    def restart(self) -> None:
-        span = int(self.counts[kernels.RECORD]) - 1
-        start = np.where(self.best < span, self.best, -1)
-        self.hot, self.linger = self.rng.uniform(*self.HOT), 1
-        if (
-            self.may_leap
-            and self.rng.random() < self.LEAPS
-            and (least := self.problem.bound()) <= span
-        ):
-            span = int(least + max(self.rng.uniform(-1, 1), 0) * (span - least))
-            start[:] = -1
-            self.hot, self.linger = self.rng.uniform(*self.LEAP_HOT), 4  # Order forms when hot.
-        self.may_leap = start.max() >= 0  # Not twice in a row, nor in the first run.
-        self.unit = kernels.GRAIN * self.weight / math.log(span + 2)
-        urge = 0
-        if self.may_leap and self.rng.random() < self.IMPATIENT:
-            share = np.exp(self.rng.uniform(*np.log(self.URGES)))
-            urge, self.unit = math.ceil(kernels.GRAIN * share / max(span, 1)), self.unit / 3
-        self.counts[[kernels.WAITING, kernels.OPEN, kernels.URGE]] = 0, span, urge
-        shape = span, len(self.problem.demands)
-        self.state = kernels.Allocation(
-            channels=np.full(len(start), -1),
-            holders=np.full(shape, -1, np.int32),
-            blocked=np.zeros(shape, np.int64),
-            waiting=np.zeros(len(start), np.int64),
-            weights=self.problem.cells.weights[self.problem.callers] * kernels.GRAIN,
-            counts=self.counts,
-        )
-        kernels.occupy(self.problem.cells, self.state, start)
-
-    def advance(self, progress: Array) -> float:
-        temperatures = self.unit * cooling(self.hot, self.COLD, progress**self.linger)
-        kernels.anneal(self.problem.cells, self.state, self.best, temperatures, self.stream)
-        return float(self.counts[kernels.RECORD])
-
-    def finish(self) -> float:
-        """Open channels for the calls that still wait: after a leap, a few may be enough."""
-        problem, channels = self.problem, self.state.channels
-        if self.counts[kernels.OPEN] < self.counts[kernels.RECORD] - 1:
-            waits = np.bincount(problem.callers, channels < 0, len(problem.demands))
-            answer = problem.first_fit(np.argsort(waits, kind="stable"), np.maximum(channels, 0))
-            if answer.max() + 1 < self.counts[kernels.RECORD]:
-                self.best, self.counts[kernels.RECORD] = answer, answer.max() + 1
-        return float(self.counts[kernels.RECORD])
-
-    def answer(self) -> Array:
-        return self.best
 
 
 class ChannelAllocation(Constrained):
