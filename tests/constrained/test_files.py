@@ -116,6 +116,11 @@ def test_numbers_that_may_name_the_cities_are_refused_with_remedies_that_work(sa
     assert read(saved("a,b,c,d,e\n" + text), "tsp").size == 5
 
 
+def test_a_few_distances_that_count_up_are_no_numbering(saved):
+    problem = read(saved(",5,6,7\n5,,4,3\n6,4,,5\n7,3,5,\n"), "tsp")
+    assert problem.distances[0].tolist() == [0, 5, 6, 7]
+
+
 def test_the_widest_separation_of_a_repeated_edge_counts(saved):
     problem = read(saved("p band 2 4\ne 1 2 2\nn 2 3\ne 1 2\ne 1 2 5\ne 1 2 3\n"), "channels")
     assert problem.separations.toarray().tolist() == [[1, 5], [5, 1]]

@@ -90,9 +90,10 @@ def _is_numbered(values: Array) -> bool:
     """A symmetric matrix's first row is its first column too, but its corner is no exception."""
     if not may_be_numbered(values):
         return False
-    corner, edge = values[0, 0], values[1:, 0]
-    if np.isnan(corner):
-        return _counts_up(edge) or not np.isnan(values[1, 1])
-    if _counts_up(edge) and len(edge) >= (3 if edge[0] in (0, 1) else 6):
+    edge = values[1:, 0]
+    counted = _counts_up(edge) and len(edge) >= (3 if edge[0] in (0, 1) else 6)  # Not by chance.
+    if np.isnan(values[0, 0]):
+        return counted or not np.isnan(values[1, 1])
+    if counted:
         raise doubtful_numbering(values)
     return False
