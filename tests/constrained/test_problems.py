@@ -390,3 +390,9 @@ def test_feasibility(problem, good, bad):
 def test_bad_input_is_named(call, message):
     with pytest.raises(ValueError, match=message):
         call()
+
+
+def test_an_assignment_matches_a_frames_columns_by_name():
+    flows = pd.DataFrame([[0, 1, 2], [3, 0, 4], [5, 6, 0]], index=[*"abc"], columns=[*"abc"])
+    problem = Qap(flows[[*"cab"]], flows[[*"bac"]])
+    assert problem.flows.tolist() == problem.distances.tolist() == flows.to_numpy().tolist()

@@ -27,12 +27,12 @@ def arc_matrix(name: str, graph: Any) -> tuple[Any, Labels]:
 
 
 def aligned(
-    distances: Array, rows: Sequence[Hashable] | None, columns: Sequence[Hashable] | None
+    name: str, values: Array, rows: Sequence[Hashable] | None, columns: Sequence[Hashable] | None
 ) -> tuple[Array, Labels]:
-    """A table of distances with its columns in the order of its rows, and the names of those."""
+    """A square table with its columns in the order of its rows, and the names of those."""
     # The table may hold infinities, so an identity matrix shows where each column goes.
-    moved, names = named_matrix("distances", np.eye(*distances.shape), rows, columns)
-    return distances[:, np.argsort(moved.indices)], names
+    moved, names = named_matrix(name, np.eye(*values.shape), rows, columns)
+    return values[:, np.argsort(moved.indices)], names
 
 
 def _shortest_arcs(graph: Any) -> dict[tuple[Hashable, Hashable], float]:

@@ -1,7 +1,7 @@
 """The quadratic assignment problem."""
 
 from collections.abc import Callable, Mapping
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from hopfield.arguments import Array
 from hopfield.kernels.constrained import assignments
 from hopfield.kernels.constrained.chance import new_stream
+from hopfield.optimize.constrained.arcs import aligned
 from hopfield.optimize.constrained.base import Constrained, cooling
 from hopfield.optimize.constrained.graded import HopfieldTank
 from hopfield.optimize.constrained.permutations import (
@@ -86,11 +87,19 @@ class SwapAnnealer(Search):
         return self.state.best.astype(np.int64)
 
 
+def _matrix(name: str, source: Any) -> Array:
+    """A checked copy, with a data frame's columns in the order of its rows."""
+    matrix = real_array(name, source)
+    if hasattr(source, "columns") and matrix.shape == matrix.shape[::-1]:
+        matrix = aligned(name, matrix, list(source.index), list(source.columns))[0]
+    return matrix.copy()
+
+
 class Qap(Constrained):
     """Put n items in n places so that Σ flows[i, j] · distances[p[i], p[j]] is least.
 
     An answer is p, the place of each item. The matrices have shape (n, n), need not be symmetric,
-    and their diagonals count.
+    and their diagonals count. A data frame's columns are matched to its rows by name.
     """
 
     methods: ClassVar[Mapping[str, Callable[..., Search]]] = {
@@ -101,8 +110,8 @@ class Qap(Constrained):
     objective = "cost"
 
     def __init__(self, flows: ArrayLike, distances: ArrayLike) -> None:
-        self.flows = real_array("flows", flows).copy()
-        self.distances = real_array("distances", distances).copy()
+        self.flows = _matrix("flows", flows)
+        self.distances = _matrix("distances", distances)
         shape = self.flows.shape
         if len(shape) != 2 or shape[0] != shape[1] or self.distances.shape != shape:
             raise ValueError(

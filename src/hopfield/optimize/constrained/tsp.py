@@ -197,7 +197,7 @@ def _named_distances(source: Any) -> tuple[Array, Labels]:
     """The distances in a graph or a data frame, and the names of the cities."""
     check_cities(len(source))
     if not is_graph(source):
-        return aligned(np.asarray(source), list(source.index), list(source.columns))
+        return aligned("distances", np.asarray(source), list(source.index), list(source.columns))
     arcs, names = arc_matrix("distances", source)
     distances = np.full(arcs.shape, np.inf)
     distances[arcs.tocoo().coords] = arcs.data

@@ -97,7 +97,7 @@ def _from_distances(table: Table) -> Tsp:
     """An empty cell takes the distance of the way back; with both empty there is no road."""
     if not (table.names or table.columns) and _first_city_is_doubtful(table.values):
         raise doubtful_numbering(table.values)
-    values, names = aligned(table.values, table.names, table.columns)
+    values, names = aligned("distances", table.values, table.names, table.columns)
     below = np.tri(len(values), k=-1, dtype=bool)
     for triangle in (below, below.T):
         if not values[triangle].any():  # Zeros fill the half that was left out.
