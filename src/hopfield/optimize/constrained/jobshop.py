@@ -83,6 +83,11 @@ class ScheduleEnergy(Energy):
         return self.shop.dispatch(middles[:-1].reshape(self.shop.machines.shape))
 
 
+def _work_left(durations: Array) -> Array:
+    """The duration of each operation and of those after it in its job."""
+    return durations[:, ::-1].cumsum(axis=1)[:, ::-1]
+
+
 def _sequence(priorities: Array) -> Array:
     """The operations by rising priority, as far as each job's own order allows."""
     return np.argsort(np.maximum.accumulate(priorities, axis=1), axis=None, kind="stable")
@@ -126,9 +131,8 @@ class ScheduleAnnealer(Search):
         self.kept: list[tuple[int, Array]] = []
 
     def _priorities(self) -> Array:
-        durations = self.problem.durations
         if len(self.kept) < self.KEPT:
-            work_left = durations[:, ::-1].cumsum(axis=1)[:, ::-1]
+            work_left = _work_left(self.problem.durations)
             return np.asarray(self.rng.normal(-work_left, len(self.kept) * self.unit / 2))
         first, second = (self.kept[at][1] for at in self.rng.choice(self.KEPT, 2, replace=False))
         return np.asarray(self.rng.normal((first + second) / 2, 0.7 * self.unit))
@@ -236,7 +240,7 @@ class JobShop(Constrained):
 
     def by_work_left(self) -> Array:
         """The schedule that always serves the job with the most work left."""
-        return self.dispatch(-self.durations[:, ::-1].cumsum(axis=1)[:, ::-1])
+        return self.dispatch(-_work_left(self.durations))
 
     def energy(self) -> ScheduleEnergy:
         return ScheduleEnergy(self)
