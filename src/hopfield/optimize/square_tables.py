@@ -14,7 +14,7 @@ from hopfield.io.tables import Table, read_table
 
 def is_square(table: Table) -> bool:
     """Whether `table` has a column of numbers for each row."""
-    return len(table.values) == table.values.shape[1]
+    return bool(len(table.values) == table.values.shape[1])
 
 
 def read_square(path: Path, fits: Callable[[Table], bool] = is_square) -> Table:
