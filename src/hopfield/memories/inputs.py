@@ -147,6 +147,8 @@ def neuron_indices(given: ArrayLike, shape: Shape) -> Array:
 def vector(name: str, given: ArrayLike, length: int) -> Array:
     """Read `length` finite numbers, or one that stands for all."""
     values = as_numbers(name, given).astype(np.float64).ravel()
-    if values.size not in (1, length) or not np.isfinite(values).all():
-        raise ValueError(f"there are {values.size} {name}; expected 1 or {length}, all finite")
+    if values.size not in (1, length):
+        raise ValueError(f"there are {values.size} {name}; expected 1 or {length}")
+    if not np.isfinite(values).all():
+        raise ValueError(f"the {name} hold NaN or an infinity; expected finite numbers")
     return np.broadcast_to(values, length).copy()

@@ -157,7 +157,7 @@ class Hopfield(BinaryMemory):
             learned = self._rule.learn(patterns, **extras)
         else:
             learned = self._rule.update(couplings, patterns, **extras)
-        return weights.checked(learned, self.neurons, f"the weights from {self._rule!r}")
+        return weights.checked(learned, self.neurons, f"weights from {self._rule!r}")
 
     def _add(self, rows: Array, labels: Array | None, strengths: ArrayLike | None = None) -> None:
         self._check_thresholds()
