@@ -131,7 +131,7 @@ def test_a_large_network_needs_no_matrix():
     ("options", "message"),
     [
         ({"temperature": -1}, "temperature is -1"),
-        ({"temperature": np.nan}, "all finite"),
+        ({"temperature": np.nan}, "expected finite"),
         ({"temperature": [1, 2], "sweeps": 3}, "2 temperatures"),
         ({"sweeps": 1.5}, "sweeps is"),
         ({"sweeps": 10**15}, "the limit"),
