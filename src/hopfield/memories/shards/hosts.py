@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
-from functools import partial
 from threading import RLock
 from typing import Any, Protocol, TypeVar
 from weakref import WeakKeyDictionary
@@ -89,12 +88,11 @@ class ClusterHost:
             raise ConnectionError("the Dask client is closed, or has lost its scheduler")
         shards, answers = [shard for shard, _ in jobs], []
         try:
-            answers = [
-                self._client.submit(partial(_call, function), memory, pure=False)
-                for (_, function), memory in zip(jobs, self._made(shards), strict=True)
-            ][::-1]
+            functions = [function for _, function in jobs]
+            answers = self._client.map(_call, functions, self._made(shards), pure=False)
             while answers:
-                yield answers.pop().result()
+                yield from self._client.gather(answers[:_GATHERED])
+                del answers[:_GATHERED]
         except (CancelledError, KilledWorker) as error:
             raise ConnectionError(f"the Dask cluster could not finish: {error}") from error
         finally:
@@ -122,6 +120,7 @@ class ClusterHost:
         return self._made([source])[0] if isinstance(source, Shard) else source
 
 
+_GATHERED = 16  # Answers fetched in one round trip.
 _FAILED = ("error", "cancelled")
 
 
