@@ -51,7 +51,7 @@ def race(
     passes = "forward and backward" if backward else "inference"
     name = f"{work}, {' × '.join(f'{size:,}' for size in shape)}, {passes}"
     name += ", with the input's gradient" * input_gradient
-    return Race(name, peer, lambda: run(ours), lambda: run(theirs), agree, repeats=3)
+    return Race(name, peer, lambda: run(ours), lambda: run(theirs), agree, repeats=9)
 
 
 def pooling(shape: tuple[int, int, int], heads: int, **passes: bool) -> Race:

@@ -4,7 +4,9 @@ A memory remembers how its files were read, in `metadata["files"]`, and later fi
 into the same form.
 """
 
+import logging
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -19,6 +21,7 @@ from hopfield.memories.binary import BinaryMemory
 
 _KEY = "files"
 _CODINGS = ((0, 1), (-1, 1), PIXEL_LEVELS)
+_MOST_COMPARED = 4e12  # Entries, in trying every pattern: a few seconds.
 
 
 def store_files(
@@ -35,24 +38,40 @@ def store_files(
     Args:
         files: Images, folders of images, tables and arrays. The options are `read_patterns`'s.
         memory: The memory to add to. By default a new `DenseMemory` if the patterns are
-            two-valued (0/1, ±1 or black and white), and otherwise a new `ModernHopfield`.
+            two-valued (0/1, ±1 or black and white) and it holds them all, and otherwise a new
+            `ModernHopfield`.
     """
     like = form_of(memory) if memory is not None and memory.shape else None
-    if like and threshold is not None and like.values is None:
+    if like and threshold not in (None, like.threshold) and like.values is None:
         raise ValueError("a threshold is for two-valued memories, and this one holds real values")
     patterns = read_patterns(
         files, size=size, threshold=threshold, header=header, labels=labels, like=like
     )
-    if memory is None:
-        memory = model_for(patterns.values, patterns.form.values)
+    names = patterns.labels if any(patterns.labels) else None
     try:
-        memory.store(patterns.values, labels=patterns.labels if any(patterns.labels) else None)
+        memory = (
+            _new_memory(patterns, names) if memory is None else memory.store(patterns.values, names)
+        )
     except ValueError:
         if isinstance(memory, BinaryMemory):
             _refuse_grays(patterns)  # The memory's own message cannot name the file.
         raise
     form = replace(like, size=patterns.form.size) if like else patterns.form
     memory.metadata[_KEY] = form.remembered()
+    return memory
+
+
+def _new_memory(patterns: Patterns, labels: list[Any] | None) -> Memory:
+    """Patterns a bit or two apart can merge in a dense memory, and never do in a modern one."""
+    batch = patterns.values
+    memory = model_for(batch, patterns.form.values)
+    if not isinstance(memory, DenseMemory) or len(batch) * batch.size > _MOST_COMPARED:
+        return memory.store(batch, labels)
+    if lost := memory.store(batch, labels, check=False).unstable().size:
+        logging.getLogger("hopfield").info(
+            "A dense memory would lose %d patterns to close neighbors, so this one is modern", lost
+        )
+        return ModernHopfield().store(batch, labels)
     return memory
 
 

@@ -54,3 +54,12 @@ def test_two_valued_patterns_are_packed_and_numpy_opens_them(tmp_path):
         assert sorted(file) == ["header", "patterns"]
         flags = np.unpackbits(file["patterns"], axis=1, count=70, bitorder="little")
     np.testing.assert_array_equal(flags, PATTERNS > 0)
+
+
+@pytest.mark.parametrize(("apart", "kind"), [(1, "modern"), (9, "dense")])
+def test_the_automatic_model_holds_every_pattern(tmp_path, apart, kind):
+    patterns = np.random.default_rng(0).integers(0, 2, (6000, 64), np.uint8)
+    patterns[1:3] = patterns[0] ^ (np.arange(64) < np.array([[apart], [2 * apart]]))
+    np.save(tmp_path / "patterns.npy", patterns)
+    memory = hf.store_files(tmp_path / "patterns.npy")
+    assert (memory.kind, list(memory.recall(patterns[:3]).index)) == (kind, [0, 1, 2])
