@@ -58,6 +58,8 @@ def main() -> None:
             if options.only in row.work:
                 print("|", " | ".join(row.measure()), "|", flush=True)
     print(f"\n{describe_machine()}")
+    if len({pool.get("architecture") for pool in threadpoolctl.threadpool_info()} - {None}) > 1:
+        print("The BLAS kernels differ, which may slow a peer: set OPENBLAS_CORETYPE to the best.")
 
 
 if __name__ == "__main__":

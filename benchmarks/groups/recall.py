@@ -81,6 +81,19 @@ def nearest(name, patterns):
     )
 
 
+def nearest_by_numpy(name, patterns):
+    """FAISS's wheel bundles a BLAS that may not know the processor; NumPy's is newer."""
+    cues, memory = noisy(patterns), hf.ModernHopfield().store(patterns)
+    halves = (patterns**2).sum(axis=1) / 2
+
+    def theirs():
+        scores = cues @ patterns.T
+        return np.subtract(scores, halves, out=scores).argmax(axis=1)
+
+    work = f"`ModernHopfield().recall`, {name}, 512 cues"
+    return Race(work, "NumPy, one product", lambda: memory.recall(cues).index, theirs, same)
+
+
 def attention(name, patterns, beta):
     cues, memory = noisy(patterns), hf.ModernHopfield(beta, "dot").store(patterns)
     queries, keys = (torch.from_numpy(rows)[None, None] for rows in (cues, patterns))
@@ -115,6 +128,7 @@ def rows(data: Path | None) -> Iterator[Race]:
     yield one_small_cue()
     normal = np.random.default_rng(0).standard_normal((50_000, 384), np.float32)
     yield nearest("50,000 × 384", normal)
+    yield nearest_by_numpy("50,000 × 384", normal)
     yield nearest("20,001 × 100", normal[:20_001, :100].copy())
     for beta in (0.01, 384**-0.5, 1):
         yield attention("50,000 × 384", normal, beta)
