@@ -68,7 +68,8 @@ class RealValued(Coding):
 def _copy_and_size(patterns: Array) -> tuple[Array, float]:
     """A copy in floats, and its largest magnitude or NaN, found while each block is cached."""
     rows = np.empty(patterns.shape, np.result_type(patterns.dtype, np.float32))
-    step, sizes = max(_BLOCK_ENTRIES // patterns.shape[1], 1), []
+    step = max(_BLOCK_ENTRIES // patterns.shape[1], 1)
+    sizes: list[float] = []
 
     def work(part: slice) -> None:
         for start in range(part.start, part.stop, step):
