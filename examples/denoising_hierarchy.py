@@ -74,7 +74,7 @@ def train(network, images, updates):
 def draw(rows, path, count=14):
     figure = Figure(figsize=(7.5, 0.5 * len(rows)), layout="constrained")
     for axes, (name, images) in zip(figure.subplots(len(rows)), rows.items(), strict=True):
-        axes.imshow(torch.cat(list(images[:count, 0]), 1), cmap="gray_r", vmin=0, vmax=1)
+        axes.imshow(torch.cat(list(images[:count, 0]), 1).numpy(), cmap="gray_r", vmin=0, vmax=1)
         axes.set(xticks=[], yticks=[])
         axes.set_ylabel(name, rotation=0, ha="right", va="center")
     figure.savefig(path, dpi=100)

@@ -76,7 +76,7 @@ def main():
         accuracy = (model(images[cut:]).argmax(1) == labels[cut:]).float().mean()
         patterns = model.memories[:, : model.features]
         print(f"degree {degree}: {accuracy:.1%} right, likeness {likeness(patterns, images):.2f}")
-        axes.imshow(mosaic(patterns), cmap="RdBu_r", vmin=-1, vmax=1)
+        axes.imshow(mosaic(patterns).numpy(), cmap="RdBu_r", vmin=-1, vmax=1)
         axes.set_title(f"degree {degree}")
         axes.set_axis_off()
     figure.savefig("features_to_prototypes.png", dpi=100)

@@ -167,3 +167,13 @@ def test_an_odd_degree_warns_of_a_pattern_beside_its_negative():
     pattern = random_signs(0, 50)
     with pytest.warns(hf.CapacityWarning, match="2 of 2"):
         hf.DenseMemory(3).store([pattern, -pattern])
+
+
+@pytest.mark.parametrize("make", [hf.DenseMemory, hf.ModernHopfield])
+def test_a_lookalike_is_uncertain_where_a_blend_that_leads_as_little_is_recalled(make):
+    answer, places = random_signs(0, 1000), np.arange(1000)
+    rival, blend = (np.where(places < flips, -answer, answer) for flips in (100, 35))
+    lookalike = np.where(places >= 970, -blend, blend)
+    result = make().store([answer, rival]).recall([blend, lookalike])
+    assert (list(result.status), list(result.index)) == (["recalled", "uncertain"], [0, 0])
+    np.testing.assert_allclose(result.confidence, [0.3, 0])

@@ -40,6 +40,18 @@ def judge(
 
 
 @inline
+def _is_lookalike(to_answer: float, to_rival: float, apart: float, kept: float) -> bool:
+    """Whether a cue is another pattern that merely resembles its answer.
+
+    Noise that leaves a share `kept` of the answer leaves about that confidence too, and a blend
+    strays only toward the rival. A lookalike barely leads, by less than that, and strays elsewhere.
+    """
+    lead = to_rival - to_answer
+    elsewhere = to_answer - (apart - lead) / 2
+    return lead < min(0.33, 0.45 * kept) * apart and elsewhere > 0.1 * apart
+
+
+@inline
 def significant(entries: float, deviations: float) -> float:
     """The correlation that lies `deviations` standard errors above zero, by Fisher's transform."""
     return math.tanh(deviations / math.sqrt(entries - 3)) if entries > 3 else 2.0
@@ -84,6 +96,8 @@ def of_bits(cues: Array, known: Array, length: int, nearest: Array, deviations: 
         beats_chance = correlation >= min(significant(entries, deviations), 0.5)
         span = 0.0 if blank else min(apart, entries / 2)
         confidence[cue] = judge(entries, to_answer, to_rival, apart, span, beats_chance)
+        if _is_lookalike(to_answer, to_rival, apart, 1 - 2 * to_answer / entries):
+            confidence[cue] = 0.0
     return confidence
 
 
@@ -118,6 +132,8 @@ def of_reals(cues: Array, known: Array, nearest: Array, deviations: float) -> Ar
         resembles = shared > needed and same_scale and same_level
         span = 0.0 if entries > _FEW and cue_spread < 1e-12 * answer_spread else apart
         confidence[cue] = judge(entries, to_answer, to_rival, apart, span, resembles)
+        if answer_spread and _is_lookalike(to_answer, to_rival, apart, shared / answer_spread):
+            confidence[cue] = 0.0
         if alone and not to_answer:
             confidence[cue] = 1.0
     return confidence
