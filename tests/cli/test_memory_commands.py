@@ -272,13 +272,14 @@ def test_interruption_is_quiet(run, monkeypatch):
     assert run("store letters -o m.npz") == (130, "", "")
 
 
-def test_a_closed_pipe_is_quiet():
+@pytest.mark.parametrize("buffering", ["-E", "-u"])
+def test_a_closed_pipe_is_quiet(buffering):
     reading, writing = os.pipe()
     os.close(reading)
-    command = [sys.executable, "-m", "hopfield", "--version"]
+    command = [sys.executable, buffering, "-m", "hopfield", "--version"]
     finished = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, check=False)
     os.close(writing)
-    assert finished.stderr == b""
+    assert (finished.returncode, finished.stderr) == (141, b"")
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")

@@ -40,7 +40,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
             print(end="", flush=True)
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
+    except (BrokenPipeError, SystemExit) as stop:
+        # Typer turns a broken pipe into status 1, which here means that a cue was not recalled.
+        if isinstance(stop, SystemExit) and not isinstance(stop.__context__, BrokenPipeError):
+            raise
         _drop_unwritten_output()
         return BROKEN_PIPE
     except (typer.TyperException, ValueError, OSError, MemoryError, ModuleNotFoundError) as error:

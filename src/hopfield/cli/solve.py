@@ -69,9 +69,11 @@ def solve(
             searches=None if client is None or sweeps else sum(client.nthreads().values()),
             executor=executor_of(client),
         )
-    (_print_json if json else _print_text)(problem, solution)
-    if plot:
-        _draw(problem, solution, DRAWINGS.get(kind) if solution.feasible else None, plot)
+    try:
+        (_print_json if json else _print_text)(problem, solution)
+    finally:  # A closed pipe must not cost the picture.
+        if plot:
+            _draw(problem, solution, DRAWINGS.get(kind) if solution.feasible else None, plot)
     if not solution.feasible:
         note("No answer that meets every constraint was found.")
         raise typer.Exit(1)

@@ -88,7 +88,11 @@ def _sweep(
         table = getattr(hf.analysis, name)(
             memory, neurons, patterns=pool, seed=seed, executor=executor_of(client), **arguments
         )
-    report(table, csv, json)
+    try:
+        report(table, csv, json)
+    finally:  # A closed pipe must not cost the picture.
+        if plot:
+            hf.plot.save(getattr(hf.plot, name)(table), plot)
     if name == "capacity" and arguments.get("noise"):
         note(f"The cues had {100 * arguments['noise']:g}% noise; --noise changes that")
     if name == "robustness":
@@ -99,8 +103,6 @@ def _sweep(
             say(f"The limit in theory is {line.x:.4g} ({line.label})")
     if name == "capacity" and table["success"].min() > 0.5:
         note("Most cues were recalled at every load; try higher --loads or more --noise")
-    if plot:
-        hf.plot.save(getattr(hf.plot, name)(table), plot)
 
 
 def _empty_memory(model: str, phases: int | None, settings: dict[str, Any]) -> "hf.Memory":
