@@ -54,7 +54,7 @@ def store_files(
         )
     except ValueError:
         if isinstance(memory, BinaryMemory):
-            _refuse_grays(patterns)  # The memory's own message cannot name the file.
+            refuse_grays(patterns, "store")  # The memory's own message cannot name the file.
         raise
     form = replace(like, size=patterns.form.size) if like else patterns.form
     memory.metadata[_KEY] = form.remembered()
@@ -153,11 +153,12 @@ def _first_outside(batch: Array, values: tuple[float, float]) -> int | None:
     return None
 
 
-def _refuse_grays(patterns: Patterns) -> None:
+def refuse_grays(patterns: Patterns, verb: str) -> None:
+    """Name the first pattern with a third value. `verb` is what the user set out to do."""
     batch = patterns.values
     low, high = patterns.form.values or (batch.min(), batch.max())
     if (wrong := _first_outside(batch, (low, high))) is not None:
         raise FormatError(
             f"{patterns.origins[wrong]} has values other than {low:g} and {high:g}, and this "
-            "memory holds only two; cut them with --threshold, or store with --model modern"
+            f"memory holds only two; cut them with --threshold, or {verb} with --model modern"
         )

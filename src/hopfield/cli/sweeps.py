@@ -73,10 +73,13 @@ def _sweep(
     memory = _empty_memory(model, phases, _given(**settings))
     pool = None
     if patterns:
+        from hopfield.files import refuse_grays
+
         pool = hf.read_patterns(
             patterns, size=parse_size(size), threshold=threshold, header=header, labels=labels
         )
-        _refuse_greys(memory, pool.values)
+        if isinstance(memory, hf.Hopfield | hf.DenseMemory):
+            refuse_grays(pool, "measure")
     elif (size, threshold, header, labels) != (None,) * 4:
         raise ValueError("--size, --threshold, --header and --labels say how to read --patterns")
     elif neurons is None:
@@ -112,16 +115,6 @@ def _empty_memory(model: str, phases: int | None, settings: dict[str, Any]) -> "
     if model not in ("auto", "phasor") or settings.keys() - {"rule"}:
         raise ValueError("--phases chooses a phasor network, whose only other setting is --rule")
     return hf.PhasorHopfield(phases, **settings)
-
-
-def _refuse_greys(memory: "hf.Memory", patterns: Any) -> None:
-    if not isinstance(memory, hf.Hopfield | hf.DenseMemory):
-        return
-    if ((patterns > patterns.min()) & (patterns < patterns.max())).any():
-        raise ValueError(
-            "the patterns have more than two values, and this memory holds only two; cut them "
-            "with --threshold, or measure --model modern"
-        )
 
 
 def _command(name: str) -> Callable[[Callable[..., dict[str, Any]]], Callable[..., None]]:
