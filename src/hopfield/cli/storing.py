@@ -69,7 +69,9 @@ def store(
     """Store patterns in a new memory file."""
     sharded = sharded or scheduler is not None or workers is not None
     if sharded and output.is_dir():
-        check_outputs([output / "manifest.json"], force)
+        from hopfield.memories.shards.folder import MANIFEST
+
+        check_outputs([output / MANIFEST], force)
     else:
         check_outputs([output], force)
     settings = {"rule": rule, "degree": degree, "beta": beta, "similarity": similarity}
