@@ -29,7 +29,7 @@ class Alphabet(ABC):
 
     @abstractmethod
     def disturb(self, patterns: Array, share: float, random: Random) -> Array:
-        """`patterns` with `share` of each flipped, or for grey ones with that much noise."""
+        """`patterns` with `share` of each flipped, or for gray ones with that much noise."""
 
     @abstractmethod
     def vectors(self, states: Array) -> Array:

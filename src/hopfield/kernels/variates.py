@@ -6,7 +6,7 @@ dynamics and a logistic x gives Glauber dynamics, so no loop calls `exp`.
 `variate` draws one x, and `fill` a row of them. A loop that needs a vector of them at each step
 calls `refill` now and then, and `draw` at each step.
 
-That table has two halves, each with one variate from every one of `STRATA` equally likely ranges,
+Their table has two halves, each with one variate from every one of `STRATA` equally likely ranges,
 in a fresh order. A draw is the lesser of a random entry of each half. Its distribution is exact,
 and it has STRATA² values to take, where a plain table would have to be that large to keep the lanes
 from sharing their rare events.
