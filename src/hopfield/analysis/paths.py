@@ -10,7 +10,7 @@ from hopfield.analysis.alphabets import Bits, Reals, stored_alphabet
 from hopfield.arguments import Array, Seed, check_allocation, generator, whole_number
 from hopfield.memories import inputs
 from hopfield.memories.base import Memory
-from hopfield.memories.result import Recall
+from hopfield.memories.result import Recall, trace_of_one
 
 _MARGIN = 0.35  # Around the patterns of a real landscape, as a share of their extent.
 _CORNERS = (0, 0), (0, -1), (-1, -1), (-1, 0)
@@ -44,9 +44,8 @@ def trajectory(result: Recall, most: int | None = None) -> Array:
 
 def sampled_trajectory(result: Recall, most: int | None) -> tuple[Array, Array]:
     """The number of flips, or steps, before each state of `trajectory`, and those states."""
-    if not isinstance(result, Recall) or result.trace is None or np.ndim(result.index):
-        raise ValueError("expected the result of recall(..., trace=True), for one cue")
-    frames, order = result.trace.states, result.trace.order
+    trace = trace_of_one(result)
+    frames, order = trace.states, trace.order
     if order is None:
         moments = _spaced(len(frames), most)
         return moments, frames[moments]

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -51,6 +51,11 @@ def check_outputs(paths: Iterable[Path | None], force: bool, folder: Path | None
             raise ValueError(f"{path} cannot be written: there is no folder {path.parent}")
         if not os.access(nearest, os.W_OK):
             raise ValueError(f"{path} cannot be written: permission denied")
+
+
+def only_given(**options: Any) -> dict[str, Any]:
+    """The options that are not None, so that the library's defaults stand for the rest."""
+    return {name: value for name, value in options.items() if value is not None}
 
 
 def parse_size(text: str | None) -> tuple[int, int] | None:

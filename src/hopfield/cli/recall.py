@@ -2,7 +2,7 @@
 
 from functools import partial
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 
@@ -17,6 +17,7 @@ from hopfield.cli.options import (
     Seed,
     Size,
     check_pattern_outputs,
+    only_given,
     parse_size,
 )
 from hopfield.cli.printing import count, note, print_json, print_table
@@ -69,8 +70,7 @@ def recall(
         hf.plot.check_format(plot)
     if animate and animate.suffix.lower() != ".gif":
         raise ValueError(f"{animate} is no GIF; expected a name that ends in .gif")
-    asked = {"min_confidence": min_confidence, "max_steps": max_steps, "update": update}
-    options: dict[str, Any] = {name: value for name, value in asked.items() if value is not None}
+    options = only_given(min_confidence=min_confidence, max_steps=max_steps, update=update)
     with dask_client(scheduler, workers) as client:
         memory = hf.memories.load_memory(memory_file, client=client)
         if update and not isinstance(memory, hf.memories.DiscreteMemory):

@@ -19,6 +19,7 @@ from hopfield.cli.options import (
     PatternFiles,
     Size,
     check_outputs,
+    only_given,
     parse_size,
 )
 from hopfield.cli.printing import count, say
@@ -74,8 +75,9 @@ def store(
         check_outputs([output / MANIFEST], force)
     else:
         check_outputs([output], force)
-    settings = {"rule": rule, "degree": degree, "beta": beta, "similarity": similarity}
-    empty = new_memory(model, {key: value for key, value in settings.items() if value is not None})
+    empty = new_memory(
+        model, only_given(rule=rule, degree=degree, beta=beta, similarity=similarity)
+    )
     reading: dict[str, Any] = {
         "size": parse_size(size),
         "threshold": threshold,

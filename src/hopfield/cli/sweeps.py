@@ -9,7 +9,7 @@ import typer
 
 import hopfield as hf
 from hopfield.cli.cluster import Scheduler, Workers, dask_client, executor_of
-from hopfield.cli.options import Force, Header, Json, Labels, Seed, Size, parse_size
+from hopfield.cli.options import Force, Header, Json, Labels, Seed, Size, only_given, parse_size
 from hopfield.cli.printing import count, note, say
 from hopfield.cli.reports import Csv, Plot, Update, check_reports, report
 from hopfield.cli.storing import Threshold, new_memory
@@ -69,8 +69,8 @@ def _sweep(
 ) -> None:
     """Run the function of `hf.analysis` that has this name, and draw with that of `hf.plot`."""
     check_reports(csv, plot, force)
-    settings = {"rule": rule, "degree": degree, "beta": beta, "similarity": similarity}
-    memory = _empty_memory(model, phases, _given(**settings))
+    settings = only_given(rule=rule, degree=degree, beta=beta, similarity=similarity)
+    memory = _empty_memory(model, phases, settings)
     pool = None
     if patterns:
         from hopfield.files import refuse_grays
@@ -155,7 +155,7 @@ def capacity(
 ) -> dict[str, Any]:
     """Measure recall against the load."""
     own = {"loads": _numbers("--loads", loads), "noise": noise}
-    return _given(**own, overlap=overlap, trials=trials, cues=cues, update=update)
+    return only_given(**own, overlap=overlap, trials=trials, cues=cues, update=update)
 
 
 @_command("robustness")
@@ -172,7 +172,7 @@ def noise(
 ) -> dict[str, Any]:
     """Measure recall against the noise in the cues."""
     own = {"noises": _numbers("--noises", noises), "load": load}
-    return _given(**own, overlap=overlap, trials=trials, cues=cues, update=update)
+    return only_given(**own, overlap=overlap, trials=trials, cues=cues, update=update)
 
 
 @_command("phase_diagram")
@@ -187,11 +187,7 @@ def phases(
     """Map recall against load and temperature."""
     own = {"loads": _numbers("--loads", loads), "sweeps": sweeps}
     own["temperatures"] = _numbers("--temperatures", temperatures)
-    return _given(**own, overlap=overlap, trials=trials, cues=cues)
-
-
-def _given(**arguments: Any) -> dict[str, Any]:
-    return {name: value for name, value in arguments.items() if value is not None}
+    return only_given(**own, overlap=overlap, trials=trials, cues=cues)
 
 
 def _numbers(option: str, text: str | None) -> Any:

@@ -15,6 +15,10 @@ _NUMBERING_HEADINGS = ("id", "index", "unnamed: 0")
 _CODINGS = ({0, 1}, {-1, 1}, {0, 255})
 
 
+class DoubtfulHeaderError(ValueError):
+    """A first row of numbers may be a header or data."""
+
+
 @dataclass(frozen=True)
 class Layout:
     """Rows and columns are counted from 0, among the rows that are not blank."""
@@ -178,7 +182,7 @@ def _is_numeric_header(row: Cells, values: list[Cells]) -> bool:
     if usual and len(below) >= 8 and (fractions or two_valued):
         return True
     if len(top) >= (3 if usual and first != 1 else 6):
-        raise ValueError(
+        raise DoubtfulHeaderError(
             f"its first row counts {top[0]}, {top[1]}, {top[2]}..., so it may be a header or "
             "data; say which with --header or --no-header (header= in Python)"
         )

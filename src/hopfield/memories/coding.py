@@ -23,6 +23,14 @@ class Cues(NamedTuple):
         """Cues with no unknown entry."""
         return cls(rows, None, np.ones(len(rows), bool))
 
+    @classmethod
+    def of(cls, rows: Array, known: Array | None) -> "Cues":
+        """Cues under a mask of booleans, which is dropped if it hides nothing."""
+        if known is None:
+            return cls.whole(rows)
+        complete = np.asarray(known.all(axis=1))
+        return cls(rows, None if complete.all() else known, complete)
+
     def part(self, which: slice | Array) -> "Cues":
         """Some of the cues."""
         complete = self.complete[which]
@@ -82,6 +90,13 @@ def as_numbers(name: str, given: ArrayLike) -> Array:
     # A read-only array would make every kernel that it meets compile again.
     usable = array.flags.carray and array.dtype.isnative
     return array if usable else np.array(array, array.dtype.newbyteorder("="), order="C")
+
+
+def zero_unknown(cues: Array, known: Array | None) -> tuple[Array, Array | None]:
+    """Return cues with zeros where they are NaN or not `known`, and the mask of the rest."""
+    if cues.dtype.kind == "f" and np.isnan(cues.min(initial=0)):
+        known = ~np.isnan(cues) if known is None else known & ~np.isnan(cues)
+    return cues if known is None else np.where(known, cues, cues.dtype.type(0)), known
 
 
 def refuse_not_finite(patterns: Array) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 
 from hopfield.arguments import Array
 from hopfield.kernels.threads import for_rows
-from hopfield.memories.coding import Coding, Cues, refuse_infinite, refuse_not_finite
+from hopfield.memories.coding import Coding, Cues, refuse_infinite, refuse_not_finite, zero_unknown
 
 _LIMITS = {4: 1e15, 8: 1e100}  # By item size: sums of squares of these do not overflow.
 _SINGLE_RANGE = (1e-9, 1e9)  # Outside it, squared differences need double precision.
@@ -42,18 +42,12 @@ class RealValued(Coding):
         return type(self)(dtype, max(self.size, other.size))
 
     def read(self, cues: Array, known: Array | None = None) -> Cues:
-        if cues.dtype.kind == "f" and np.isnan(cues.min(initial=0)):
-            known = ~np.isnan(cues) if known is None else known & ~np.isnan(cues)
-        if known is not None:
-            cues = np.where(known, cues, cues.dtype.type(0))
+        cues, known = zero_unknown(cues, known)
         least, most = float(cues.min(initial=0)), float(cues.max(initial=0))
         refuse_infinite(least, most)
         if (size := max(-least, most)) > (limit := _LIMITS[self.precision.itemsize]):
             raise ValueError(f"the cues reach {size:g}; expected at most {limit:g} in size")
-        complete = np.ones(len(cues), bool) if known is None else np.asarray(known.all(axis=1))
-        return Cues(
-            cues.astype(self.precision, copy=False), None if complete.all() else known, complete
-        )
+        return Cues.of(cues.astype(self.precision, copy=False), known)
 
     def write(self, rows: Array, length: int) -> Array:
         return rows.astype(self.dtype)

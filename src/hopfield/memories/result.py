@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import numpy as np
+
 from hopfield.arguments import Array
 
 
@@ -77,3 +79,10 @@ class Recall:
     def __getstate__(self) -> dict[str, Any]:
         # The energy goes along, so that the memory need not.
         return {**vars(self), "energy": self.energy, "_measure_energy": None}
+
+
+def trace_of_one(result: Recall) -> Trace:
+    """The trace of a result, which must be for a single cue."""
+    if not isinstance(result, Recall) or result.trace is None or np.ndim(result.index):
+        raise ValueError("expected the result of recall(..., trace=True), for one cue")
+    return result.trace

@@ -4,8 +4,6 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from hopfield.arguments import Array, one_of
 from hopfield.errors import OwnObjectError
 from hopfield.rules import RULES, Couplings, Rule
@@ -37,8 +35,7 @@ def describe_rule(rule: Rule) -> dict[str, Any]:
     """The name and settings of a rule. A user's own has only a description."""
     for name, kind in RULES.items():
         if type(rule) is kind:
-            settings = asdict(rule).items()  # type: ignore[call-overload]
-            return {"name": name, "settings": {k: np.asarray(v).item() for k, v in settings}}
+            return {"name": name, "settings": asdict(rule)}  # type: ignore[call-overload]
     return {"own": repr(rule) if isinstance(rule, _Function) else type(rule).__name__}
 
 

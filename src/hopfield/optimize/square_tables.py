@@ -9,6 +9,7 @@ import numpy as np
 
 from hopfield.arguments import Array
 from hopfield.errors import FormatError
+from hopfield.io.table_layout import DoubtfulHeaderError
 from hopfield.io.tables import Table, read_table
 
 
@@ -24,7 +25,7 @@ def read_square(path: Path, fits: Callable[[Table], bool] = is_square) -> Table:
     except FormatError as error:
         if other := _other_reading(path, fits):
             return other
-        if "--header" not in str(error):
+        if not isinstance(error.__cause__, DoubtfulHeaderError):
             raise
         read_table(path, header=False)  # A fault further down says more.
         raise FormatError(

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import TYPE_CHECKING
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -13,11 +12,9 @@ from PIL import Image
 
 from hopfield.arguments import Array
 from hopfield.io.atomic import FilePath, replacing
+from hopfield.memories.result import Recall, trace_of_one
 from hopfield.plot.figures import new_axes, new_figure
 from hopfield.plot.pictures import Levels, as_rgb, extremes, pattern
-
-if TYPE_CHECKING:
-    from hopfield.memories import Recall, Trace
 
 _MOST_CUES = 64
 _MOST_FRAMES = 60
@@ -26,10 +23,10 @@ _PANEL_PIXELS, _PANELS_PER_ROW, _MARGIN = 192, 4, 6
 _FRAME_MILLISECONDS, _PAUSE_MILLISECONDS = 70, 900
 
 
-def energy(result: "Recall", axes: Axes | None = None) -> Axes:
+def energy(result: Recall, axes: Axes | None = None) -> Axes:
     """Draw the energy of one cue's recall against its sweeps."""
     axes = new_axes(axes, (4, 3))
-    axes.plot(_trace(result).energy, marker="o", markersize=3)
+    axes.plot(trace_of_one(result).energy, marker="o", markersize=3)
     axes.set(xlabel="sweep", ylabel="energy")
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, min_n_ticks=1))
     axes.spines[["top", "right"]].set_visible(False)
@@ -38,7 +35,7 @@ def energy(result: "Recall", axes: Axes | None = None) -> Axes:
 
 def recall(
     cues: ArrayLike,
-    result: "Recall",
+    result: Recall,
     *,
     titles: Sequence[object] | None = None,
     levels: Levels | None = None,
@@ -66,7 +63,7 @@ def recall(
 
 
 def animate(
-    cues: ArrayLike, result: "Recall", path: FilePath, *, levels: Levels | None = None
+    cues: ArrayLike, result: Recall, path: FilePath, *, levels: Levels | None = None
 ) -> None:
     """Write a GIF of the cues relaxing, side by side. The arguments are those of `recall`.
 
@@ -88,13 +85,7 @@ def animate(
         )
 
 
-def _trace(result: "Recall") -> "Trace":
-    if result.trace is None or np.ndim(result.index):
-        raise ValueError("expected the result of recall(..., trace=True), for one cue")
-    return result.trace
-
-
-def _pairs(cues: ArrayLike, result: "Recall") -> list[tuple[Array, "Recall"]]:
+def _pairs(cues: ArrayLike, result: Recall) -> list[tuple[Array, Recall]]:
     given = np.asarray(cues)
     if given.shape != result.states.shape:
         raise ValueError(f"cues have shape {given.shape}; expected {result.states.shape}")
@@ -105,8 +96,8 @@ def _pairs(cues: ArrayLike, result: "Recall") -> list[tuple[Array, "Recall"]]:
     return [(cue, result[place]) for place, cue in enumerate(given)]
 
 
-def _film(cue: Array, result: "Recall") -> list[Array]:
-    trace = _trace(result)
+def _film(cue: Array, result: Recall) -> list[Array]:
+    trace = trace_of_one(result)
     film = [cue, trace.states[0]]
     steps = max(1, min(_FRAMES_PER_SWEEP, _MOST_FRAMES // len(trace.states)))
     for before, after in pairwise(trace.states):

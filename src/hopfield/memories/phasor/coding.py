@@ -6,7 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from hopfield.arguments import Array
-from hopfield.memories.coding import Coding, Cues, refuse_infinite, refuse_not_finite
+from hopfield.memories.coding import Coding, Cues, refuse_infinite, refuse_not_finite, zero_unknown
 
 MAX_PHASES = 4096
 _ROW = np.int16
@@ -37,20 +37,15 @@ class Phases(Coding):
         return replace(self, dtype=dtype), rows
 
     def read(self, cues: Array, known: Array | None = None) -> Cues:
-        graded = cues.dtype.kind == "f"
-        if graded and np.isnan(cues.min()):
-            known = ~np.isnan(cues) if known is None else known & ~np.isnan(cues)
-        if known is not None:
-            cues = np.where(known, cues, cues.dtype.type(0))
+        cues, known = zero_unknown(cues, known)
         least, most = float(cues.min()), float(cues.max())
         refuse_infinite(least, most)
         if least < 0 or most >= self.count:
             raise self._out_of_range("cues", least, most)
-        rows = (np.rint(cues) if graded else cues).astype(_ROW)
+        rows = (np.rint(cues) if cues.dtype.kind == "f" else cues).astype(_ROW)
         if most > self.count - 1:
             rows[rows == self.count] = 0
-        complete = np.ones(len(cues), bool) if known is None else np.asarray(known.all(axis=1))
-        return Cues(rows, None if complete.all() else known, complete)
+        return Cues.of(rows, known)
 
     def write(self, rows: Array, length: int) -> Array:
         return rows.astype(self.dtype)
